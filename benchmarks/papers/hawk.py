@@ -1,23 +1,21 @@
-"""Trains the twins of Team Hawk's three systems, and measures them on WASSA's dev sets.
+"""Trains Team Hawk's three systems, and measures them on WASSA's dev sets.
 
-    python benchmarks/papers/hawk.py --data DATA --runs FOLDER
-
-Run it again to go on after a stop. Each system's figures are written as it ends. Intervals are 95%,
-from resampling whole conversations; every system gets the same draws, so differences are paired.
+Intervals are 95%, from resampling whole conversations; every system gets the same draws, so
+differences are paired.
 """
 
-import argparse
 import json
 import sys
 import time
 from itertools import combinations
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from recording import Record, read_figures, save
 
 from empathkit.errors import EmpathkitError
 from empathkit.evaluation.metrics import Array, pearson
+from empathkit.evaluation.resampling import interval, resampled
 from empathkit.scoring.hawk.inputs import Inputs
 from empathkit.scoring.measures import RATINGS
 from empathkit.scoring.network import cores
@@ -29,10 +27,9 @@ from empathkit.training.hawk.run import train_hawk
 from empathkit.training.recipe_file import read_recipe
 from empathkit.training.sets import wassa
 
-HERE = Path(__file__).parent
 SYSTEMS = ("hawk-baseline", "hawk-residual", "hawk")
 RESAMPLES = 2000
-Record = dict[str, Any]
+MEASURED = "measured.json"
 
 
 def train(recipe: HawkRecipe, examples: list[Example], folder: Path) -> Record:
@@ -46,7 +43,7 @@ def train(recipe: HawkRecipe, examples: list[Example], folder: Path) -> Record:
                 print(done, time.perf_counter() - last, sep="\t", file=file)
         last = time.perf_counter()
         if done % 100 == 0:
-            print(f"{recipe.name}: step {done} of {total}", flush=True)
+            print(f"{recipe.name}: step {done} of {total}", file=sys.stderr)
 
     trained = train_hawk(recipe, examples, folder, on_step=on_step)
     seconds = list(dict(np.loadtxt(log, ndmin=2)).values())
@@ -82,7 +79,7 @@ def dev_sets(data: Path, inputs: Inputs | None = None) -> dict[str, list[Example
 
 def measured(recipe: HawkRecipe, data: Path, folder: Path) -> Record:
     """A system's training and predictions, which stay in its folder."""
-    path = folder / "measured.json"
+    path = folder / MEASURED
     if path.exists():
         record = json.loads(path.read_bytes())
         if record["training"]["recipe"] == recipe.model_dump(mode="json"):
@@ -90,75 +87,84 @@ def measured(recipe: HawkRecipe, data: Path, folder: Path) -> Record:
     training = train(recipe, wassa.train_2023(data, wassa.read_articles(data)), folder)
     scorer, sets = Scorer(folder), dev_sets(data, Inputs.load(folder))
     record = {"training": training} | {name: predict(scorer, each) for name, each in sets.items()}
-    save(path, record)
+    save(path, record, indent=1)
     return record
 
 
 def correlations(examples: list[Example], predictions: list[list[float]]) -> Array:
     """A column for each rating and their mean; a row for the whole set, then one for each draw."""
-    gold, given, count = np.array(gold_ratings(examples)), np.array(predictions), len(examples)
-    owners = np.repeat(np.arange(count), [len(each.labels) for each in examples])
-    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    found = [
-        [
-            pearson(labels, scores, draw[owners])
-            for labels, scores in zip(gold.T, given.T, strict=True)
-        ]
-        for draw in (np.ones(count, dtype=int), *draws)
-    ]
+    gold, given = np.array(gold_ratings(examples)).T, np.array(predictions).T
+    owners = np.repeat(np.arange(len(examples)), [len(each.labels) for each in examples])
+    found = resampled(
+        lambda times: [pearson(*pair, times[owners]) for pair in zip(gold, given, strict=True)],
+        len(examples),
+        draws=RESAMPLES,
+    )
     return np.c_[found, np.mean(found, axis=1)]
 
 
 def intervals(figures: Array) -> Record:
-    lows, highs = np.percentile(figures[1:], [2.5, 97.5], axis=0)
-    return {
-        name: rounded({"value": value, "low": low, "high": high})
-        for name, value, low, high in zip([*RATINGS, "mean"], figures[0], lows, highs, strict=True)
-    }
+    columns = zip([*RATINGS, "mean"], figures.T, strict=True)
+    return {name: rounded(interval(column)._asdict()) for name, column in columns}
 
 
 def rounded(figures: dict[str, float]) -> dict[str, float]:
     return {name: round(float(value), 4) for name, value in figures.items()}
 
 
-def save(path: Path, record: Record) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_suffix(".partial")
-    partial.write_text(json.dumps(record, indent=1) + "\n", encoding="utf-8")
-    partial.replace(path)
+class Study:
+    """The figures so far. A wrong recipe or a missing file is named here, before any training."""
 
+    def __init__(
+        self, chosen: set[str], *, data: Path, runs: Path, recipes: Path, size: str, results: Path
+    ) -> None:
+        self._data, self._runs = data, runs
+        self._path = results / ("hawk.json" if size == "twin" else f"hawk-{size}.json")
+        self.figures: Record = {"systems": {}, "differences": {}}
+        if self._path.exists():
+            self.figures = read_figures(self._path, *self.figures)
+        done = self.figures["systems"]
+        self._due: dict[str, HawkRecipe] = {}
+        for system in (each for each in SYSTEMS if each in chosen):
+            recipe = read_recipe(path := recipes / f"{system}.toml", twin=size == "twin")
+            if not isinstance(recipe, HawkRecipe):
+                raise EmpathkitError(f"{path}: it is not a recipe of Team Hawk's.")
+            if system not in done:
+                self._due[system] = recipe
+            elif done[system]["recipe"] != recipe.model_dump(mode="json"):
+                remark = f"{system}'s recipe has changed since. Delete the file to run it again."
+                print(f"{self._path}: {remark}", file=sys.stderr)
+        self._sets = dev_sets(data) if self._due else {}
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--runs", type=Path, required=True, help="where the models are kept")
-    parser.add_argument("--recipes", type=Path, default=HERE.parents[1] / "recipes" / "papers")
-    parser.add_argument("--results", type=Path, default=HERE / "results" / "hawk.json")
-    arguments = parser.parse_args()
-    # A wrong recipe or a missing file is named before any training.
-    recipes = {name: read_recipe(arguments.recipes / f"{name}.toml", twin=True) for name in SYSTEMS}
-    sets = dev_sets(arguments.data)
+    def run(self) -> None:
+        for system, recipe in self._due.items():
+            record = measured(recipe, self._data, self._runs / system)
+            figures = {name: intervals(each) for name, each in self._drawn(record).items()}
+            self.figures["systems"][system] = figures | record["training"]
+            self.figures["differences"] |= self._differences()
+            save(self._path, self.figures, indent=1)
+            print(f"{system}: mean r on 2023 dev {figures['dev_2023']['mean']}", file=sys.stderr)
 
-    systems: Record = {}
-    drawn: dict[str, dict[str, Array]] = {}
-    for system, recipe in recipes.items():
-        record = measured(recipe, arguments.data, arguments.runs / system)
-        drawn[system] = {name: correlations(each, record[name]) for name, each in sets.items()}
-        systems[system] = {name: intervals(drawn[system][name]) for name in sets}
-        systems[system] |= record["training"]
-        differences = {
+    def _drawn(self, record: Record) -> dict[str, Array]:
+        return {name: correlations(each, record[name]) for name, each in self._sets.items()}
+
+    def _differences(self) -> Record:
+        """They need both systems' predictions, which only the runs folder has."""
+        done, drawn = self.figures["systems"], {}
+        for system in (each for each in SYSTEMS if each in done):
+            path = self._runs / system / MEASURED
+            record = json.loads(path.read_bytes()) if path.exists() else None
+            if record and record["training"]["model"] == done[system]["model"]:
+                drawn[system] = self._drawn(record)
+            else:
+                print(
+                    f"{path}: the predictions behind its figures are gone, so nothing new is "
+                    f"paired with {system}. Delete {self._path} to run it again.",
+                    file=sys.stderr,
+                )
+        return {
             f"{later} minus {earlier}": {
-                name: intervals(drawn[later][name] - drawn[earlier][name]) for name in sets
+                name: intervals(drawn[later][name] - drawn[earlier][name]) for name in self._sets
             }
             for earlier, later in combinations(drawn, 2)
         }
-        save(arguments.results, {"systems": systems, "differences": differences})
-        print(f"{system}: mean r on 2023 dev {systems[system]['dev_2023']['mean']}", flush=True)
-
-
-if __name__ == "__main__":
-    try:
-        main()
-    except EmpathkitError as error:
-        print(error, file=sys.stderr)
-        sys.exit(2)

@@ -2,19 +2,13 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import compress, pairwise
-from math import isnan
 from typing import Any
 
+from recording import shown, table
 from sdmped_runs import CURVES, PROMPT_LENGTHS, SETS, figure_6
 
 from empathkit.evaluation.generation import DISTINCT_ORDERS, Tallies
-from empathkit.evaluation.thread_intervals import (
-    Estimate,
-    difference,
-    distinct,
-    estimate,
-    relative_margin,
-)
+from empathkit.evaluation.thread_intervals import difference, distinct, estimate, relative_margin
 
 Records = dict[str, dict[str, Any]]
 
@@ -181,13 +175,3 @@ def cell(tallies: Tallies, measure: str) -> str:
         return shown(estimate(tallies, measure))
     except KeyError:  # the system has no such output
         return ""
-
-
-def shown(found: Estimate, form: str = ".2f") -> str:
-    value = "undefined" if isnan(found.value) else f"{found.value:{form}}"
-    return value if isnan(found.low) else f"{value} [{found.low:{form}}, {found.high:{form}}]"
-
-
-def table(title: str, columns: list[str], rows: list[list[str]]) -> str:
-    lines = (f"| {' | '.join(row)} |\n" for row in [columns, ["---"] * len(columns), *rows])
-    return f"## {title}\n\n{''.join(lines)}" if rows else ""

@@ -1,37 +1,26 @@
 """95% intervals for the measures of generation, from resampling whole threads."""
 
-from typing import NamedTuple
-
 import numpy as np
 
 from empathkit.evaluation.generation import MEASURES, Tallies
 from empathkit.evaluation.margins import student
 from empathkit.evaluation.metrics import Array
-
-_RESAMPLES = 1000
-
-
-class Estimate(NamedTuple):
-    """NaN where it is not defined, as for the interval of one thread."""
-
-    value: float
-    low: float
-    high: float
+from empathkit.evaluation.resampling import Estimate, interval, resampled
 
 
 def estimate(tallies: Tallies, measure: str) -> Estimate:
-    return _interval(_resampled(tallies, measure))
+    return interval(_resampled(tallies, measure))
 
 
 def difference(tallies: Tallies, baseline: Tallies, measure: str) -> Estimate:
     """Both must be of the same threads in the same order, which are drawn alike for both."""
-    return _interval(_resampled(tallies, measure) - _resampled(baseline, measure))
+    return interval(_resampled(tallies, measure) - _resampled(baseline, measure))
 
 
 def relative_margin(tallies: Tallies, baseline: Tallies, measure: str) -> Estimate:
     """As `difference`, in percent of the baseline."""
     below = _resampled(baseline, measure)
-    return _interval(100 * (_resampled(tallies, measure) / np.where(below, below, np.nan) - 1))
+    return interval(100 * (_resampled(tallies, measure) / np.where(below, below, np.nan) - 1))
 
 
 def distinct(tallies: Tallies, order: int) -> Estimate:
@@ -49,16 +38,9 @@ def distinct(tallies: Tallies, order: int) -> Estimate:
 
 
 def _resampled(tallies: Tallies, measure: str) -> Array:
-    """The measure of the threads as they are, and then of each draw."""
-    threads = len(tallies["replies"])
-    draws = np.random.default_rng(0).multinomial(
-        threads, np.full(threads, 1 / threads), _RESAMPLES if threads > 1 else 0
-    )
-    sums = np.vstack([np.ones(threads), draws]) @ np.array(list(tallies.values())).T
-    return np.array([MEASURES[measure](dict(zip(tallies, s, strict=True))) for s in sums.tolist()])
+    table = np.array(list(tallies.values()), dtype=float)
 
+    def of_threads(times: Array) -> float:
+        return MEASURES[measure](dict(zip(tallies, (table @ times).tolist(), strict=True)))
 
-def _interval(values: Array) -> Estimate:
-    draws = values[1:]
-    low, high = np.percentile(draws, [2.5, 97.5]) if len(draws) else (np.nan, np.nan)
-    return Estimate(float(values[0]), float(low), float(high))
+    return resampled(of_threads, len(tallies["replies"]))

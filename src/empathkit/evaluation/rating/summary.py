@@ -5,12 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from empathkit.evaluation.agreement import with_interval
 from empathkit.evaluation.margins import paired_margin
 from empathkit.evaluation.metrics import Array
 from empathkit.evaluation.rating.ledger import Given, Ledger
 from empathkit.evaluation.rating.reliability import coincidences, ordinal_alpha
 from empathkit.evaluation.rating.study import ATTRIBUTES, HIGHEST, LOWEST, Attribute, Study
+from empathkit.evaluation.resampling import interval, resampled
 
 LABELS = {False: "human-labelled", True: "model-labelled"}
 _RANGE = HIGHEST - LOWEST
@@ -100,10 +100,8 @@ def _alpha(tables: list[Array], seed: int) -> _Figures:
     scale = np.arange(LOWEST, HIGHEST + 1)
     pairs = np.array([coincidences((table[..., None] == scale).sum(axis=0)) for table in tables])
     pairs = pairs[pairs.any(axis=(1, 2))]  # the dialogues with two raters or more
-    alpha, low, high = with_interval(
-        ordinal_alpha(pairs.sum(axis=0)),
-        lambda draws: ordinal_alpha(np.tensordot(draws, pairs, 1)),
-        len(pairs),
-        seed=seed,
+    figures = resampled(
+        lambda times: ordinal_alpha(np.tensordot(times, pairs, 1)), len(pairs), seed=seed
     )
+    alpha, low, high = interval(figures).rounded()
     return (alpha, low, high) if len(pairs) >= _FEWEST_SHARED else (alpha, None, None)
