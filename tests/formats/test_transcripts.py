@@ -96,6 +96,11 @@ def test_zoom_names(between_cues):
     assert said(text.replace("\n\n", between_cues)) == expected
 
 
+def test_a_voice_ends_at_its_closing_tag_and_ruby_text_is_not_speech():
+    text = captions("<v Ana>I miss <ruby>Kyoto<rt>kyo-to</rt></ruby>.</v> [door shuts]")
+    assert said(text) == [("Ana", "I miss Kyoto."), (None, "[door shuts]")]
+
+
 def test_cues_without_names_join_into_sentences():
     text = captions("Ana: I was", "thinking.", "The point is: we", "should go.", "Yes")
     sentences = [("Ana", "I was thinking."), (None, "The point is: we should go."), (None, "Yes")]

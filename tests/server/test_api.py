@@ -1,4 +1,5 @@
 import io
+import json
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -43,6 +44,16 @@ def test_a_zip_is_read_and_no_path_of_the_server_shows(server):
         ("_", "Hello"),
         ("2-_", "Hello"),
     ]
+
+
+def test_the_uploaded_parts_of_a_discord_export_are_joined(server):
+    name = "A server with a long name - Text channels - vent [123456789012345678]"
+    files = []
+    for number, mark in enumerate(["", " [part 2]"], 1):
+        export = {"guild": {}, "channel": {}, "messages": [{"id": number, "content": "Hello"}]}
+        files.append(("files", (f"{name}{mark}.json", json.dumps(export))))
+    rows = server.post("/api/files/score", files=files).json()["rows"]
+    assert [row["conversation_id"] for row in rows] == ["channel/1"] * 2
 
 
 def test_a_live_conversation_from_start_to_deletion(server):

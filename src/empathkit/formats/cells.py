@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Container
 from datetime import date, time
 from typing import Any
 
@@ -52,6 +53,12 @@ def as_link(value: Any, turn_id: str | None) -> str | None:
     if name and turn_id and _REDDIT_LINK.fullmatch(name) and _REDDIT_ID.fullmatch(turn_id):
         return name[3:]
     return None if name and name.lower() in _NULL_SPELLINGS else name
+
+
+def respelt_link(link: str, ids: Container[str]) -> str:
+    """For a table that gives only some Reddit ids their `t1_` or `t3_`."""
+    others = [link[3:]] if _REDDIT_LINK.fullmatch(link) else [f"t1_{link}", f"t3_{link}"]
+    return next((each for each in [link, *others] if each in ids), link)
 
 
 def as_message(value: Any) -> str | None:

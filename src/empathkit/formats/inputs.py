@@ -54,6 +54,20 @@ class Inputs:
                     f"{str(name)[:200]}: {error.strerror}. Check the path, its permissions and "
                     "the free disk space."
                 ) from error
+        self._join_parts()
+
+    def _join_parts(self) -> None:
+        wholes: dict[int | str, tuple[Source, Account]] = {}
+        for at, (source, account) in enumerate(self.found):
+            mark = account.format.part_mark
+            key = mark.sub("", str(source.path)) if mark else at
+            if key not in wholes:
+                wholes[key] = source, account
+                continue
+            whole = wholes[key][1]
+            whole.other_parts.append(source)
+            whole.name = min(whole.name, source.name, key=len)  # the first part has no mark
+        self.found = list(wholes.values())
 
     def _add_named(self, name: str, *, among_others: bool) -> None:
         before = len(self.found)

@@ -1,5 +1,6 @@
 """What every reader is given, and what it gives."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -47,6 +48,7 @@ class Account:
     # The user's own columns in order, each with its Arrow type if the input declares one.
     columns: dict[str, Any] = field(default_factory=dict)
     given_names: dict[str, str] = field(default_factory=dict)  # of a table's own columns
+    other_parts: list[Source] = field(default_factory=list)  # of an export in several files
     # Gives one conversation's timestamps as seconds, or None if they cannot order it.
     # A reader whose timestamps are not ISO 8601 sets it.
     seconds: Callable[[list[str]], list[float] | None] | None = None
@@ -59,3 +61,5 @@ class Format:
     read: Callable[[Source, ReadOptions, Account], Iterator[Record]]
     is_table: bool = False  # results keep the order of its rows
     shares_ids: bool = False  # its files are parts of one whole, so their ids join
+    # Files whose paths differ only by this are parts of one export, and are read as one input.
+    part_mark: re.Pattern[str] | None = None

@@ -19,6 +19,7 @@ from unicodedata import normalize
 from empathkit.conversation import ABSENT, Conversation, Turn
 from empathkit.errors import EmpathkitError
 from empathkit.formats import limits
+from empathkit.formats.cells import respelt_link
 from empathkit.formats.ordering import spoken_order
 from empathkit.formats.record import Account, Record
 
@@ -145,6 +146,12 @@ class Store:
         account, name = origins[0].account, record.conversation_id
         if isinstance(name, int):
             name = f"c{self._highest_given + name}"
+
+        if account.format.is_table:
+            ids = {turn.turn_id for turn in turns}
+            for turn in turns:
+                if turn.reply_to and turn.reply_to not in ids:
+                    turn.reply_to = respelt_link(turn.reply_to, ids)
 
         order = spoken_order(turns, account.seconds)
         # Made-up ids must not be mistaken for given ones.

@@ -1,13 +1,14 @@
 """From the rows of any table to records."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from operator import itemgetter
 from typing import Any
 
 from empathkit.errors import EmpathkitError
 from empathkit.formats.cells import as_id, as_link, as_message, as_text, is_blank, null_as_none
 from empathkit.formats.dates import Dates
-from empathkit.formats.headers import OURS, RESERVED, ColumnPlan, column_plan
+from empathkit.formats.headers import OURS, RESERVED, ColumnPlan, column_plan, count_known, name_key
 from empathkit.formats.record import Account, Format, ReadOptions, Record
 
 __all__ = [
@@ -15,6 +16,7 @@ __all__ = [
     "TABLE_FORMAT",
     "ColumnPlan",
     "column_plan",
+    "one_spelling",
     "read_mappings",
     "read_rows",
     "without_empty",
@@ -43,10 +45,33 @@ def read_mappings(
                 )
         if not rows:
             return
-        names = list(dict.fromkeys(name for row in rows for name in row))
+        names, rows = one_spelling(partial(iter, rows))
     plan = column_plan([str(name) for name in names], options, account.name)
     cells = ([null_as_none(row.get(name)) for name in names] for row in rows)
     yield from read_rows(plan, cells, options, account)
+
+
+def one_spelling(
+    rows: Callable[[], Iterable[Mapping[Any, Any]]],
+) -> tuple[list[Any], Iterable[Mapping[Any, Any]]]:
+    """Every key of any row, and the rows. `text` and `Text` are one key, unless a row has both."""
+    keys: dict[Any, Any] = {}
+    for row in rows():
+        keys.update(row)
+    spellings: dict[str, list[Any]] = {}
+    for key in keys:
+        if count_known([str(key)]):
+            spellings.setdefault(name_key(str(key)), []).append(key)
+    renamed = {
+        other: same[0]
+        for same in spellings.values()
+        if same[1:] and all(len(row.keys() & same) < 2 for row in rows())
+        for other in same[1:]
+    }
+    if not renamed:
+        return list(keys), rows()
+    respelt = ({renamed.get(key, key): value for key, value in row.items()} for row in rows())
+    return [key for key in keys if key not in renamed], respelt
 
 
 def without_empty(rows: Iterable[list[Any]], account: Account) -> Iterator[list[Any]]:

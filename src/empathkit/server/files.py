@@ -21,7 +21,8 @@ from empathkit.server.work import TooLargeError
 MEMORY = Path("/dev/shm")
 _ROOM_BYTES = 2_000_000_000  # a container's is often 64 MB
 _WORKER_BYTES = 6_000_000_000
-_UNSAFE = re.compile(r"^[-.]|[^\w .,()+@-]")
+_UNSAFE = re.compile(r"^[-.]|[^\w .,()\[\]+@-]")
+_NAME_BYTES = 240  # file systems take 255
 _ZIP_DEPTH = 2  # a workbook in a zip; nothing deeper is read
 
 
@@ -64,7 +65,8 @@ def read_files(
 
 
 def _save(given: str, content: bytes) -> str:
-    name = _UNSAFE.sub("_", re.split(r"[/\\]", given)[-1][-60:]) or "upload"
+    ending = re.split(r"[/\\]", given)[-1].encode(errors="replace")[-_NAME_BYTES:]
+    name = _UNSAFE.sub("_", ending.decode(errors="ignore")) or "upload"
     numbered = (f"{number}-{name}" for number in count(2))
     name = next(each for each in chain([name], numbered) if not Path(each).exists())
     Path(name).write_bytes(content)

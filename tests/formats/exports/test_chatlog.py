@@ -53,3 +53,15 @@ def test_a_log_is_recognised_behind_a_long_first_value(read, write):
     item = {"tools": ["x" * 300_000], "prompt": "a", "response": "b", "messages": HELLO}
     records, account = read(write("log.jsonl", [item, item]))
     assert (account.format.name, [record.text for record in records]) == ("messages", ["Hi"] * 2)
+
+
+def test_items_with_no_role_are_no_turns_and_a_spoken_answer_is_one(read, write):
+    items = [
+        {"type": "reasoning", "summary": []},
+        {"type": "function_call", "name": "look_up", "arguments": "{}"},
+        {"type": "function_call_output", "output": "ok"},
+        {"role": "assistant", "content": None, "audio": {"transcript": "That hurts."}},
+    ]
+    records, account = read(write("log.jsonl", [{"messages": HELLO + items}]))
+    assert [record.text for record in records] == ["Hi", "That hurts."]
+    assert account.left_out == {"reasoning": 1, "tool calls": 1, "tool results": 1}

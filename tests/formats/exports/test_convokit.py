@@ -26,3 +26,10 @@ def test_links_give_the_conversation_where_none_is_named(read, write):
         ("1", "1"),
         ("1", "2"),
     ]
+
+
+def test_links_are_followed_in_any_order_to_a_root_or_round_a_loop(read, write):
+    links = [("c", "b"), ("b", "a"), ("x", "y"), ("y", "x")]
+    rows = [{"id": id, "reply-to": to, "text": "Hi"} for id, to in links]
+    records, _ = read(write("u.jsonl", [*rows, {"id": "a", "conversation_id": "t", "text": "Hi"}]))
+    assert [record.conversation_id for record in records] == ["t", "t", "x", "x", "t"]

@@ -73,3 +73,23 @@ def test_newest_first_gives_the_same_conversations(read, write):
     forwards, _ = read(write("old.json", export(messages)))
     assert {record.conversation_id for record in forwards} == {"vent/m0", "vent/m50", "vent/m100"}
     assert read(write("new.json", export(messages[::-1])))[0] == forwards
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_parts_of_an_export_read_as_the_whole(read, write, step):
+    messages = [
+        message(f"m{at}", timestamp=f"2024-03-0{1 + at // 5}T10:{at:02}:00Z") for at in range(23)
+    ]
+    messages.append(message("late", 9, reference={"messageId": "m0"}))
+    whole, _ = read(write("whole.json", export(messages)))
+    for at in range(12):
+        mark = f" [part {at + 1}]" if at else ""
+        path = write(f"parts/vent [9]{mark}.json", export(messages[::step][2 * at : 2 * at + 2]))
+    records, account = read(path.parent)
+    assert records == whole
+    assert account.name.endswith("vent [9].json")
+
+
+def test_a_bots_answer_to_a_command_is_a_turn(read, write):
+    messages = [message(kind, type=kind) for kind in ("20", "21", "23")]
+    assert [each.turn_id for each in read(write("d.json", export(messages)))[0]] == ["20", "23"]

@@ -48,3 +48,23 @@ def test_absurdly_nested_html_is_refused(read, write):
     posts = [post(1, "ana"), post(2, "bo", cooked="<b></i>" * 100_000)]
     with pytest.raises(EmpathkitError, match=r"t\.json, item 1, post 2: its HTML is nested"):
         read(write("t.json", {"post_stream": {"posts": posts}}))
+
+
+def test_a_post_in_the_staff_colour_is_a_turn(read, write):
+    posts = [post(1, "ana"), post(2, "mod", post_type=2)]
+    records, _ = read(write("t.json", {"post_stream": {"posts": posts}}))
+    assert [record.speaker for record in records] == ["ana", "mod"]
+
+
+def test_a_topic_too_long_to_print_is_read_in_pieces(read, write):
+    posts = [post(number, "ana") for number in range(1, 1003)]
+    first = {
+        "post_stream": {"posts": posts[:1000], "stream": list(range(1002))},
+        "id": 7,
+        "details": {"created_by": {"username": "ana"}},
+    }
+    assert "posts.json" in read(write("t.json", first))[1].remarks[0]
+    rest = {"post_stream": {"posts": posts[1000:]}, "id": 7}
+    records, account = read(write("t.jsonl", [first, rest]))
+    assert {(record.conversation_id, record.reply_to) for record in records} == {("7", None)}
+    assert (len(records), account.remarks) == (1002, [])

@@ -53,3 +53,14 @@ def test_nested_thread(read, write):
 def test_a_wrong_type_is_placed(read, write):
     with pytest.raises(EmpathkitError, match=r'c.jsonl, line 2: "body" must be text'):
         read(write("c.jsonl", [comment("a"), comment("b", body=[])]))
+
+
+def test_reddits_notices_of_removal_are_nobodys_words(read, write):
+    notice = "[ Removed by Reddit on account of violating the [content policy](/help/x). ]"
+    items = [
+        {**POST, "title": "[ Removed by moderator ]", "selftext": ""},
+        {**POST, "title": "Help", "selftext": notice},
+        comment("c", body="[ Removed by Reddit ]"),
+    ]
+    records, _ = read(write("all.jsonl", items))
+    assert [record.text for record in records] == ["[removed]", "Help", "[removed]"]

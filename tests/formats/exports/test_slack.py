@@ -67,3 +67,10 @@ def test_a_deleted_root_keeps_its_place(read, write):
     records, _ = read(write("chat.json", [gone, message(NEXT_DAY, "U2", "Hi", thread_ts=ROOT)]))
     turns = [(record.text, record.speaker, record.reply_to) for record in records]
     assert turns == [("[deleted]", "[deleted]", None), ("Hi", "U2", ROOT)]
+
+
+def test_a_comment_on_a_file_is_its_writers_turn(read, write):
+    comment = {"user": "U2", "comment": "What a hard week"}
+    notice = message(ROOT, None, "<@U2> commented", subtype="file_comment", comment=comment)
+    records, _ = read(write("chat.json", [notice]))
+    assert [(record.speaker, record.text) for record in records] == [("U2", "What a hard week")]

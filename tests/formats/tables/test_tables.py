@@ -5,6 +5,7 @@ from datetime import datetime
 import pandas as pd
 import pytest
 
+import empathkit
 from empathkit.errors import EmpathkitError
 from empathkit.formats.record import Account, ReadOptions, Record
 from empathkit.formats.tables import TABLE_FORMAT, column_plan, read_mappings
@@ -162,6 +163,20 @@ def test_the_plan_gives_positions():
 )
 def test_reddit_links_are_spelt_as_the_ids_are(read, content, links):
     assert [record.reply_to for record in read(content)[0]] == links
+
+
+def test_reddit_links_hold_where_only_some_ids_have_their_prefix():
+    links = [("t3_p", None), ("a", "t3_p"), ("t1_b", "t1_a"), ("c", "t1_b")]
+    rows = empathkit.read([{"id": id, "parent_id": to, "body": "Oh"} for id, to in links])
+    assert [row["reply_to"] for row in rows] == [None, "t3_p", "a", "t1_b"]
+
+
+def test_a_key_of_ours_may_be_spelt_otherwise_from_row_to_row(read):
+    records, account = read('{"text": "a", "speaker": "x"}\n{"Text": "b", "Speaker": "y"}\n')
+    assert [(record.text, record.speaker) for record in records] == [("a", "x"), ("b", "y")]
+    assert not account.columns
+    (record,), _ = read('{"text": "a", "Text": "b"}\n')
+    assert (record.text, record.extra) == ("a", {"input_Text": "b"})
 
 
 def test_post_id_groups_comments_that_have_ids_of_their_own(read):

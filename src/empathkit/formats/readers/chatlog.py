@@ -20,6 +20,8 @@ _LEFT_OUT = {
     **dict.fromkeys(("system", "developer"), "system messages"),
     **dict.fromkeys(("function_call", "tool_call", "tool_use"), "tool calls"),
     **dict.fromkeys(("tool", "function", "observation", "ipython", "tool_result"), "tool results"),
+    "function_call_output": "tool results",
+    "reasoning": "reasoning",
 }
 
 
@@ -79,7 +81,8 @@ def _turns(
 ) -> Iterator[Record]:
     for message in messages:
         role = message.id("role") or message.id("from")
-        reason = _LEFT_OUT.get((role or "").lower())
+        # In OpenAI's Responses API, what is not a message has a type and no role.
+        reason = _LEFT_OUT.get(str(role or message.raw.get("type")).lower())
         text = None if reason else _text(message)
         if text is None and (reason := reason or _tool_use(message)):
             account.left_out[reason] += 1
@@ -93,7 +96,10 @@ def _turns(
 
 def _text(message: Fields) -> str | None:
     key = next((key for key in ("content", "value", "text") if key in message.raw), "content")
-    return as_message(null_as_none(message.raw.get(key))) or message.text("refusal") or None
+    if written := as_message(null_as_none(message.raw.get(key))) or message.text("refusal"):
+        return written
+    is_spoken = isinstance(message.raw.get("audio"), dict)
+    return message.object("audio").text("transcript") or None if is_spoken else None
 
 
 def _tool_use(message: Fields) -> str | None:

@@ -1,5 +1,6 @@
 """One Discord channel or thread, as DiscordChatExporter writes it in JSON."""
 
+import re
 from collections.abc import Iterator
 from datetime import datetime
 from itertools import chain, islice, pairwise
@@ -13,7 +14,9 @@ from empathkit.formats.record import Account, Format, ReadOptions, Record
 from empathkit.formats.source import Source
 from empathkit.formats.speaker_names import SpeakerNames
 
-_SPEECH = (None, "Default", "Reply", "0", "19")
+# 20 and 23, which the exporter has no name for, are a bot's answers to commands.
+_SPEECH = (None, "Default", "Reply", "0", "19", "20", "23")
+_PART_MARK = re.compile(r" \[part \d+\](?=\.json)")
 _DELETED_ACCOUNTS = "456226577798135808"  # Discord gives them all this one id
 _MESSAGES_SAMPLED = 100
 
@@ -29,17 +32,17 @@ def read(source: Source, options: ReadOptions, account: Account) -> Iterator[Rec
     name, channel_id = channel.id("name") or "channel", channel.id("id")
     if any(header.object("dateRange").raw.values()):
         account.remarks.append("partial export: it is limited to a range of dates")
-    records = _messages(source, account, f"{name}/{channel_id}", channel_id)
+    parts = sorted([source, *account.other_parts], key=_start) if account.other_parts else [source]
+    records = _messages(parts, account, f"{name}/{channel_id}", channel_id)
     is_thread = (channel.id("type") or "").endswith("Thread")  # forum posts are threads too
     yield from records if is_thread else split_channel(records, name, options.gap)
 
 
 def _messages(
-    source: Source, account: Account, conversation: str, channel_id: str | None
+    parts: list[Source], account: Account, conversation: str, channel_id: str | None
 ) -> Iterator[Record]:
     speakers = SpeakerNames()
-    for place, raw in _oldest_first(source):
-        message = Fields(source, place, raw)
+    for message in (Fields(part, *each) for part in parts for each in _oldest_first(part)):
         if message.id("type") not in _SPEECH:
             account.left_out["system messages"] += 1
             continue
@@ -57,6 +60,12 @@ def _messages(
             reference.id("messageId") if is_reply else None,
             message.time("timestamp"),
         )
+
+
+def _start(part: Source) -> datetime:
+    """Parts are numbered in the order of the export, which may be newest first."""
+    _, first = next(json_objects_under(part, "messages"), ("", {}))
+    return datetime.fromisoformat(iso_time(first.get("timestamp")) or "0001-01-01T00:00Z")
 
 
 def _oldest_first(source: Source) -> Iterator[tuple[str, dict[str, Any]]]:
@@ -81,4 +90,4 @@ def _speaker(author: Fields, speakers: SpeakerNames) -> str | None:
     return speakers.distinct(account or name, name, author.id("name"))
 
 
-FORMAT = Format("discord", recognises, read)
+FORMAT = Format("discord", recognises, read, part_mark=_PART_MARK)

@@ -1,5 +1,6 @@
 """Discourse topics, as the forum's API gives them, or single posts."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from empathkit.formats import limits
@@ -11,7 +12,8 @@ from empathkit.formats.record import Account, Format, ReadOptions, Record
 from empathkit.formats.source import Source
 
 _FIRST_POST = "1"
-_SPEECH, _WHISPER = 1, 4
+_MOST_PRINTED = 1000  # posts that ?print=true gives
+_REGULAR, _STAFF_COLOUR, _WHISPER = 1, 2, 4
 
 
 def recognises(source: Source) -> bool:
@@ -21,7 +23,8 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, options: ReadOptions, account: Account) -> Iterator[Record]:
-    held = missing = 0
+    held, sizes = Counter[str | int](), Counter[str | int]()  # a topic can come in several pieces
+    openers: dict[str | int, str] = {}
     for number, item in enumerate(json_fields(source), 1):
         if "cooked" in item.raw:
             yield from _topic([item], None, number, account)
@@ -32,13 +35,20 @@ def read(source: Source, options: ReadOptions, account: Account) -> Iterator[Rec
         posts = stream.objects("posts")
         listed = stream.raw.get("stream")
         whole = len(listed) if isinstance(listed, list) else item.integer("posts_count") or 0
-        held, missing = held + len(posts), missing + max(0, whole - len(posts))
-        opener = item.object("details").object("created_by").id("username")
-        yield from _topic(posts, opener, item.id("id") or number, account, item.text("title"))
-    if missing:
-        account.remarks.append(
-            f"partial export: it holds {held:,} of {held + missing:,} posts. "
+        topic = item.id("id") or number
+        held[topic] += len(posts)
+        sizes[topic] = max(sizes[topic], whole)
+        if opener := item.object("details").object("created_by").id("username"):
+            openers[topic] = opener
+        yield from _topic(posts, openers.get(topic), topic, account, item.text("title"))
+    if missing := (sizes - held).total():
+        cure = (
             "Add ?print=true to the topic's .json address for the rest"
+            if max(sizes.values()) <= _MOST_PRINTED
+            else "Fetch the rest from the topic's posts.json, and add each answer to this file"
+        )
+        account.remarks.append(
+            f"partial export: it holds {held.total():,} of {held.total() + missing:,} posts. {cure}"
         )
 
 
@@ -50,8 +60,8 @@ def _topic(
     title: str | None = None,
 ) -> Iterator[Record]:
     for post in posts:
-        kind = post.integer("post_type") or _SPEECH
-        if kind != _SPEECH:
+        kind = post.integer("post_type") or _REGULAR
+        if kind not in (_REGULAR, _STAFF_COLOUR) or post.id("action_code"):
             account.left_out["staff whispers" if kind == _WHISPER else "system posts"] += 1
             continue
         number, speaker = post.required_id("post_number"), post.id("username")

@@ -9,7 +9,7 @@ from empathkit.formats.headers import column_plan, text_position
 from empathkit.formats.json_files import first_object, is_array, json_objects, json_objects_under
 from empathkit.formats.record import Account, Format, ReadOptions, Record
 from empathkit.formats.source import Source
-from empathkit.formats.tables import read_rows, without_empty
+from empathkit.formats.tables import one_spelling, read_rows, without_empty
 
 _Object = dict[str, Any]
 
@@ -20,16 +20,12 @@ def recognises(source: Source) -> bool:
 
 
 def read(source: Source, options: ReadOptions, account: Account) -> Iterator[Record]:
-    rows = _rows(source, options)
-    # Any row may bring a new key, and it may be one of ours.
-    keys: _Object = {}
-    for row in rows():
-        keys.update(row)
+    keys, rows = one_spelling(_rows(source, options))  # any row may bring a key of ours
     if not keys:
-        account.left_out.update("empty rows" for _ in rows())
+        account.left_out.update("empty rows" for _ in rows)
         return
-    plan = column_plan(list(keys), options, source.name)
-    cells = ([null_as_none(row.get(key)) for key in keys] for row in rows())
+    plan = column_plan(keys, options, source.name)
+    cells = ([null_as_none(row.get(key)) for key in keys] for row in rows)
     yield from read_rows(plan, without_empty(cells, account), options, account)
 
 

@@ -1,5 +1,6 @@
 """Reddit: dumps of submissions and of comments, and threads with their comments nested."""
 
+import re
 from collections.abc import Iterator
 
 from empathkit.formats.json_fields import Fields, json_fields
@@ -15,6 +16,7 @@ _SIGNATURES = (
     {"sid", "title:"},
     {"sid", "title", "comments"},
 )
+_NOTICE = re.compile(r"\[ Removed by (?:[Rr]eddit|moderator)\b[^\n]{0,200} \]")
 _BASE_36 = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 
@@ -38,7 +40,7 @@ def read(source: Source, options: ReadOptions, account: Account) -> Iterator[Rec
 def _comment(comment: Fields) -> Record:
     post = comment.required_id("link_id").removeprefix("t3_")
     return Record(
-        reddit_text(comment.text("body") or ""),
+        _text(comment.text("body")),
         post,
         _comment_id(comment.required_id("id"), post),
         comment.id("author"),
@@ -67,7 +69,15 @@ def _parent(comment: Fields, post: str) -> str:
 
 def _post_text(title: str | None, body: str | None) -> str | None:
     title = unescape_brackets(title or "").strip()  # a title is not Markdown
-    return "[deleted]" if title == "[deleted by user]" else titled(title, reddit_text(body or ""))
+    if title == "[deleted by user]":
+        return "[deleted]"
+    if _NOTICE.fullmatch(title):
+        return _text(body) or "[removed]"
+    return titled(title, _text(body))
+
+
+def _text(body: str | None) -> str | None:
+    return "[removed]" if _NOTICE.fullmatch(body or "") else reddit_text(body or "")
 
 
 def _nested_thread(thread: Fields) -> Iterator[Record]:
@@ -80,7 +90,7 @@ def _nested_thread(thread: Fields) -> Iterator[Record]:
 def _nested_replies(replies: Fields, post: str, parent: str) -> Iterator[Record]:
     for key in replies.raw:
         reply, turn = replies.object(key), _comment_id(key, post)
-        text = reddit_text(reply.text("text") or "")
+        text = _text(reply.text("text"))
         yield Record(text, post, turn, reply.id("author"), parent, reply.time("created"))
         yield from _nested_replies(reply.object("replies"), post, turn)
 

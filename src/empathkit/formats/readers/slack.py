@@ -132,6 +132,10 @@ class _Channel:
         seen: set[str] = set()
         for message in json_fields(day):
             subtype = message.text("subtype")
+            if subtype == "file_comment":  # its own text is a notice that quotes the comment
+                comment = message.object("comment").raw
+                said = {"user": comment.get("user"), "text": comment.get("comment")}
+                message, subtype = Fields(day, message.place, message.raw | said), None
             if subtype not in _SPEECH:
                 self._account.left_out[_LEFT_OUT.get(subtype or "", "system messages")] += 1
             elif (ts := message.required_id("ts")) in seen or ts in self._broadcasts:

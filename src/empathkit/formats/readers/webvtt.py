@@ -17,9 +17,10 @@ _SIGNATURE = re.compile(r"\s*WEBVTT(?:\s|$)")
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)[.,](\d{1,3})"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
 _NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
-_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?(?:\s([^<>]*+))?>")
+_VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?(?:\s([^<>]*+))?>|</v>")
 # Only what starts like a tag or a time, since exporters leave the < of "I <3 you" unescaped.
-_TAG = re.compile(r"<(?:/?[A-Za-z]|\d\d++:)[^<>]*+>")
+# Ruby text goes with its tag: it is how the word before it is said.
+_TAG = re.compile(r"<rt(?:\.[^<>]*+)?>[^<]*+|<(?:/?[A-Za-z]|\d\d++:)[^<>]*+>")
 _ZOOM_NAME = re.compile(r"([^:]{1,80}):(?: |$)")
 _SENTENCE_END = re.compile(r"[.?!…。？！][\"'”’)]?$|[\])]$")
 _CUES_SAMPLED = 500
