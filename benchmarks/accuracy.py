@@ -9,7 +9,8 @@ the `splits` that they train on.
 import argparse
 import csv
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -141,17 +142,26 @@ def measure(scorer: Scorer, folders: Folders, split: Split) -> Figures:
     yield from language(split)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parser_for(description: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--model", default="fast")
-    parser.add_argument("--tune", action="store_true")
-    arguments = parser.parse_args()
+    return parser
+
+
+def report(arguments: argparse.Namespace, figures: Callable[[Scorer, Folders], Figures]) -> None:
     scorer = Scorer(find_model(arguments.model))
     folders = Folders(arguments.data, HERE.parent / "recipes" / "phrases")
     print(scorer.config.label)
-    for name, value in measure(scorer, folders, "tune" if arguments.tune else "test"):
+    for name, value in figures(scorer, folders):
         print(f"{value:.3f}  {name}", flush=True)
+
+
+def main() -> None:
+    parser = parser_for(__doc__)
+    parser.add_argument("--tune", action="store_true")
+    arguments = parser.parse_args()
+    report(arguments, partial(measure, split="tune" if arguments.tune else "test"))
 
 
 if __name__ == "__main__":

@@ -13,6 +13,7 @@ from empathkit.training.examples import Example, Labels, Split, single, split_of
 from empathkit.training.sets.danger import mentions_danger, states_danger
 from empathkit.training.sets.files import Folders, existing, read_rows
 
+FORUMS = ("College", "CollegeRant", "GradSchool")
 # Training posts of both classes are cut alike, which saves time and hides their lengths.
 _TRAINING_WORDS = 300
 _LOW_MOOD = re.compile(
@@ -67,11 +68,15 @@ def college_threads(data: Path, forum: str) -> list[dict[str, Any]]:
         return sorted((json.load(file) for file in files if file), key=lambda post: post["sid"])
 
 
+def college_split(thread_id: str) -> Split:
+    return split_of(thread_id, test=0.25)
+
+
 def college_posts(folders: Folders, split: Split, forum: str = "CollegeRant") -> list[str]:
     return [
         f"{post['title:']}\n\n{post['text']}".strip()
         for post in college_threads(folders.data, forum)
-        if split_of(post["sid"], test=0.25) == split
+        if college_split(post["sid"]) == split
     ]
 
 
@@ -84,7 +89,7 @@ def venting(folders: Folders, split: Split) -> list[Example]:
 def hard_times(folders: Folders, split: Split) -> list[Example]:
     """The lowest passages of students' posts that never mention suicide or self-harm."""
     examples = []
-    for forum in ("College", "CollegeRant", "GradSchool"):
+    for forum in FORUMS:
         for post in college_posts(folders, split, forum):
             said = [] if mentions_danger(post) else sentences(post)
             lowest = [at for at, sentence in enumerate(said) if _LOW_MOOD.search(sentence)]
