@@ -105,6 +105,7 @@ def test_a_server_gets_the_findings_in_words_and_no_danger_or_order(mock):
     ("written", "draft"),
     [
         (f"<think>\nThey are sad.\n</think>\n\n{KIND}", KIND),
+        (f"They sound so sad.\n</think>\n\n{KIND}", KIND),
         (f"{KIND} Take some Xanax.", KIND),
         ("I failed mine too, and it was all fine.", None),
     ],

@@ -18,7 +18,8 @@ from empathkit.scoring.sensibility import Level
 
 KEY_VARIABLE = "EMPATHKIT_GENERATOR_KEY"
 _MOST_BYTES = 2_000_000
-_THOUGHTS = re.compile(r"\s*<think>.*?</think>", re.DOTALL)
+# Many chat templates put the opening <think> in the prompt, so that only its end is in the answer.
+_THOUGHTS = re.compile(r"\A.*?</think>", re.DOTALL)
 # A server's own account of an error may quote the message, so it is never shown.
 _CURES = {
     401: f"Set {KEY_VARIABLE} to its key.",
