@@ -164,12 +164,16 @@ def test_a_journal_gives_back_what_it_has_and_only_for_the_same_turns(tmp_path, 
         [Conversation.link("c", [Turn("1", "I feel awful.", "a"), Turn("2", text, "b")])]
         for text in ("I'm so sorry.", "Get over it.")
     )
-    with pytest.raises(KeyboardInterrupt), journalled(scorer, tmp_path / "o", Listener()) as score:
+
+    def score(conversations):
+        return next(spread(scorer.score, [(None, conversations)]))[1]
+
+    with pytest.raises(KeyboardInterrupt), journalled(scorer, tmp_path / "o", Listener()) as spread:
         expected = list(score(first))
         raise KeyboardInterrupt
     read, calls = scorer.network.read, []
     monkeypatch.setattr(scorer.network, "read", lambda each: calls.append(each) or read(each))
-    with journalled(scorer, tmp_path / "o", Listener()) as score:
+    with journalled(scorer, tmp_path / "o", Listener()) as spread:
         assert json.dumps(list(score(first))) == json.dumps(expected)
         assert next(reversed(list(score(changed)))).support < expected[1].support
     assert calls == [changed]

@@ -1,17 +1,20 @@
 """`corpus`: from any input to an MPED-style data set in a folder."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from empathkit.api.listener import Listener
 from empathkit.api.reading import stored
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scoring import batches, load_scorer
+from empathkit.api.workers import Workers, workers_at
 from empathkit.corpus import folder
 from empathkit.corpus.card import data_card
 from empathkit.corpus.filters import Tally
-from empathkit.corpus.pipeline import Pipeline
+from empathkit.corpus.pipeline import Pipeline, Scored, Screened, score_each
 from empathkit.corpus.speakers import Pseudonyms
 from empathkit.corpus.splits import Repeats
 from empathkit.corpus.statistics import Statistics
@@ -20,16 +23,23 @@ from empathkit.formats.record import ReadOptions
 from empathkit.formats.store import Store, scratch_database
 from empathkit.formats.writers import staging
 from empathkit.formats.writers.values import UnwritableError
+from empathkit.scoring.scorer import Scorer
 
 
-def build_corpus(data: Any, output: Path, reading: ReadOptions, listener: Listener) -> None:
+def build_corpus(
+    data: Any, output: Path, reading: ReadOptions, listener: Listener, ray: str | None = None
+) -> None:
     target = output.expanduser()
     with staging.reporting(str(output)):
         _check(target)  # a bad name is refused before any input is read
-    with stored(data, reading, listener) as store, staging.reporting(str(output)):
+    with (
+        workers_at(ray, listener) as workers,
+        stored(data, reading, listener) as store,
+        staging.reporting(str(output)),
+    ):
         _check(target, store.paths)
         with staging.staged(target, folder=True) as draft:
-            tally = _write(store, draft, listener)
+            tally = _write(store, draft, listener, workers)
             _check(target)  # a long run gives it time to change
     listener.say(
         f"Wrote {output}: {tally.threads_kept:,} of {tally.threads_read:,} threads, with "
@@ -47,15 +57,15 @@ def _check(target: Path, inputs: Sequence[Path] = ()) -> None:
     staging.check(target, inputs)
 
 
-def _write(store: Store, draft: Path, listener: Listener) -> Tally:
+def _write(store: Store, draft: Path, listener: Listener, workers: Workers) -> Tally:
     scorer = load_scorer("fast")
     pseudonyms = _pseudonyms(store, listener)
     with closing(scratch_database()) as database:
         pipeline, statistics = Pipeline(scorer, pseudonyms, Repeats(database)), Statistics(database)
         tally = pipeline.tally
-        for each in store.threads():
+        for screened, scored in _scored(store, pipeline, scorer, workers):
             listener.progress("Filtering and labelling", tally.turns_read, store.turns)
-            if kept := pipeline.take(each.conversation):
+            if kept := pipeline.take(screened, scored):
                 split, whole = kept
                 for subset, thread in whole.subsets().items():
                     folder.append(draft, (subset, split), thread)
@@ -68,6 +78,22 @@ def _write(store: Store, draft: Path, listener: Listener) -> Tally:
     label = scorer.config.label
     folder.finish(draft, data_card(tally, statistics.parts, label), label)
     return tally
+
+
+def _scored(
+    store: Store, pipeline: Pipeline, scorer: Scorer, workers: Workers
+) -> Iterator[tuple[Screened, Scored]]:
+    """Each thread, with scores if it passes the filters that need none."""
+    tasks = (
+        (screened, [each.conversation for each in screened if each.needs_scores])
+        for batch in batches(store.threads())
+        for screened in [[pipeline.screen(thread.conversation) for thread in batch]]
+    )
+    for screened, results in workers.map(partial(score_each, scorer), tasks):
+        scores = iter(results)
+        for each in screened:
+            turns = len(each.conversation.turns) if each.needs_scores else 0
+            yield each, list(islice(scores, turns))
 
 
 def _pseudonyms(store: Store, listener: Listener) -> Pseudonyms:

@@ -11,6 +11,7 @@ from empathkit.api.articles import NO_ARTICLES, ArticleOptions, Articles
 from empathkit.api.extras import require_extra
 from empathkit.api.listener import Listener
 from empathkit.api.reading import stored
+from empathkit.api.workers import Spread, workers_at
 from empathkit.formats.columns import Columns, Row
 from empathkit.formats.record import ReadOptions
 
@@ -46,35 +47,41 @@ def score(
     model: str | Path,
     articles: ArticleOptions = NO_ARTICLES,
     output: Path | None = None,
+    ray: str | None = None,
 ) -> Iterator[Job]:
     """A long run toward an `output` goes on from where the last one toward it stopped."""
     scorer = scoring.load_scorer(model)
     about = Articles(articles, scorer, listener)
-    with stored(data, reading, listener) as store:
+    with workers_at(ray, listener) as workers, stored(data, reading, listener) as store:
         threads, paths = about.threads(store), store.paths + about.paths
 
-        def job(score: scoring.Score) -> Job:
-            rows = scoring.score_rows(store, threads, score, scorer.config.label, listener)
+        def job(spread: Spread) -> Job:
+            label = scorer.config.label
+            rows = scoring.score_rows(store, threads, scorer.score, label, listener, spread)
             return Job(scoring.score_columns(store), rows, paths, store.turns, store.longest_text)
 
         if output is None or store.characters < _JOURNAL_CHARACTERS:
-            yield job(scorer.score)
+            yield job(workers.map)
         else:
             from empathkit.api.journal import journalled
 
-            with journalled(scorer, output, listener) as resumable:
+            with journalled(scorer, output, listener, workers.map) as resumable:
                 yield job(resumable)
 
 
 @contextmanager
 def reply(
-    data: Any, reading: ReadOptions, listener: Listener, options: "ReplyOptions"
+    data: Any,
+    reading: ReadOptions,
+    listener: Listener,
+    options: "ReplyOptions",
+    ray: str | None = None,
 ) -> Iterator[Job]:
     from empathkit.api.replying import REPLY_COLUMNS, reply_rows
 
     require_extra("reply")
-    with stored(data, reading, listener) as store:
-        yield Job(REPLY_COLUMNS, reply_rows(store, options, listener), store.paths)
+    with workers_at(ray, listener) as workers, stored(data, reading, listener) as store:
+        yield Job(REPLY_COLUMNS, reply_rows(store, options, listener, workers), store.paths)
 
 
 @contextmanager

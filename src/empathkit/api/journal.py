@@ -7,15 +7,17 @@ another if the input or the model has changed.
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
+from typing import Any
 
 from platformdirs import user_cache_path
 
 from empathkit.api.listener import Listener
 from empathkit.api.scoring import Score
+from empathkit.api.workers import HERE, Spread
 from empathkit.conversation import Conversation
 from empathkit.scoring.scorer import Scorer, Scores
 
@@ -23,7 +25,9 @@ _PART = 2_000
 
 
 @contextmanager
-def journalled(scorer: Scorer, output: Path, listener: Listener) -> Iterator[Score]:
+def journalled(
+    scorer: Scorer, output: Path, listener: Listener, spread: Spread = HERE.map
+) -> Iterator[Spread]:
     """The journal is removed if the block ends well, and kept if it does not."""
     folder = user_cache_path("empathkit") / "unfinished"
     path = folder / hashlib.sha256(bytes(output.resolve())).hexdigest()[:32]
@@ -34,23 +38,39 @@ def journalled(scorer: Scorer, output: Path, listener: Listener) -> Iterator[Sco
         path.touch(mode=0o600)
     except OSError as error:
         listener.warn(f"{folder}: {error.strerror}. If this run stops, it will start again.")
-        yield scorer.score
+        yield spread
         return
     with closing(sqlite3.connect(path)) as database:
-        yield _Journal(scorer, database).score
+        yield _Journal(scorer, database, spread).map
     path.unlink(missing_ok=True)
 
 
 class _Journal:
-    def __init__(self, scorer: Scorer, database: sqlite3.Connection) -> None:
-        self._scorer, self._database = scorer, database
+    def __init__(self, scorer: Scorer, database: sqlite3.Connection, spread: Spread) -> None:
+        self._scorer, self._database, self._spread = scorer, database, spread
 
-    def score(self, conversations: Sequence[Conversation]) -> Iterator[Scores]:
-        """As `Scorer.score`, but from the journal where it has them."""
+    def map(
+        self, score: Score, batches: Iterable[tuple[Any, Sequence[Conversation]]]
+    ) -> Iterator[tuple[Any, Iterator[Scores]]]:
+        """As `Workers.map`, but from the journal where it has a batch's scores."""
         self._database.execute(
             "CREATE TABLE IF NOT EXISTS scores(batch, part, scores, PRIMARY KEY (batch, part))"
         )
-        batch = self._key(conversations)
+        tasks = (
+            ((kept, key, conversations), None if self._has(key) else conversations)
+            for kept, conversations in batches
+            for key in [self._key(conversations)]
+        )
+        for (kept, key, conversations), fresh in self._spread(score, tasks):
+            yield kept, self._scores(key, conversations, iter(fresh))
+
+    def _has(self, batch: bytes) -> bool:
+        found = self._database.execute("SELECT 1 FROM scores WHERE batch = ?", [batch])
+        return bool(found.fetchone())
+
+    def _scores(
+        self, batch: bytes, conversations: Sequence[Conversation], fresh: Iterator[Scores]
+    ) -> Iterator[Scores]:
         kept = self._database.execute(
             "SELECT scores FROM scores WHERE batch = ? ORDER BY part", [batch]
         )
@@ -58,7 +78,6 @@ class _Journal:
         for (part,) in kept:
             remaining = 0
             yield from map(Scores._make, json.loads(part))
-        fresh = self._scorer.score(conversations)
         while remaining:
             part = list(islice(fresh, _PART))
             self._database.execute(

@@ -1,23 +1,28 @@
 """`reply`: a row per draft, most urgent conversation first."""
 
 import heapq
+import math
+import os
 import random
 import time
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
+from pathlib import Path
 
 from empathkit.api.generators import load_generator
 from empathkit.api.listener import Listener
 from empathkit.api.scoring import SCORE_COLUMNS, load_scorer, score_fields, scored_threads
 from empathkit.api.sender import find_sender
+from empathkit.api.workers import DRAFTING, HERE, Workers
 from empathkit.drafting import SERVER_SECONDS
-from empathkit.drafting.drafts import write_drafts
+from empathkit.drafting.drafts import Sender, write_drafts
+from empathkit.drafting.generator import Generator
 from empathkit.drafting.request import GUIDANCE, Request, make_request
 from empathkit.errors import EmpathkitError
 from empathkit.formats.columns import Columns, Row
 from empathkit.formats.store import Store, Thread
-from empathkit.scoring.scorer import Scorer
+from empathkit.scoring.scorer import Scorer, Scores
 from empathkit.scoring.sensibility import LEVELS, Level
 
 REPLY_COLUMNS: Columns = {
@@ -64,35 +69,83 @@ class ReplyOptions:
             )
 
 
-def reply_rows(store: Store, options: ReplyOptions, listener: Listener) -> Iterator[Row]:
-    scorer = load_scorer("fast")
-    found = _requests(store, scorer, options, listener)
-    queue = heapq.nsmallest(options.limit or store.turns, found, lambda each: each[0].need.urgency)
-    to_draft = sum(request.refusal is None for request, _ in queue)
-    if to_draft:  # before any row, so that a missing model is the only output
-        generator = load_generator(
-            options.generator,
-            listener,
-            model=options.generator_model,
-            seconds=options.generator_timeout,
-        )
-        sender = find_sender(store, scorer, options.speaker, options.sensibility, listener)
+@dataclass
+class _Writer:
+    """Writes drafts wherever it is sent, and loads its generator there."""
+
+    options: ReplyOptions
+    sender: Sender
+    scorer: Scorer
+    seed: int
+    generator: Generator | None = None
+
+    def write(self, request: Request) -> Iterator[tuple[list[tuple[str, Scores]], float]]:
+        """Once: the drafts, and the seconds that they took."""
+        # Even for a refusal, so that no row comes before the news of a missing model.
+        self.generator = self.generator or _generator(self.options, Listener())
+        started, drafts = time.monotonic(), []
+        if not request.refusal:
+            drafts = write_drafts(
+                request,
+                self.sender,
+                self.generator,
+                self.scorer,
+                count=self.options.n,
+                seed=self.seed,
+            )
+        yield drafts, time.monotonic() - started
+
+
+def _generator(options: ReplyOptions, listener: Listener) -> Generator:
+    return load_generator(
+        options.generator,
+        listener,
+        model=options.generator_model,
+        seconds=options.generator_timeout,
+    )
+
+
+def _drafted(
+    queue: list[Request],
+    store: Store,
+    scorer: Scorer,
+    options: ReplyOptions,
+    listener: Listener,
+    workers: Workers,
+) -> Iterator[list[tuple[str, Scores]]]:
+    """The drafts for each request, in order."""
+    to_draft = sum(request.refusal is None for request in queue)
+    if not to_draft:
+        yield from ([] for _ in queue)
+        return
+    generator = _generator(options, listener) if workers is HERE else None
+    if options.generator and os.path.isdir(options.generator):  # noqa: PTH112
+        # A worker has another working folder.
+        options = replace(options, generator=str(Path(options.generator).absolute()))
+    sender = find_sender(store, scorer, options.speaker, options.sensibility, listener)
     seed = random.randrange(2**32) if options.seed is None else options.seed
-    announced = to_draft < 2
-    for done, (request, source) in enumerate(queue):
+    writer, announced = _Writer(options, sender, scorer, seed, generator), to_draft < 2
+    written = workers.map(writer.write, zip(queue, queue, strict=True), DRAFTING)
+    for done, (request, results) in enumerate(written):
         listener.progress("Drafting", done, len(queue))
-        started = time.monotonic()
-        drafts = (
-            []
-            if request.refusal
-            else write_drafts(request, sender, generator, scorer, count=options.n, seed=seed)
-        )
+        ((drafts, seconds),) = results
         if not (announced or request.refusal):
-            announced, each = True, time.monotonic() - started
+            announced, rounds = True, math.ceil(to_draft / workers.count(DRAFTING))
             listener.say(
                 f"Drafting in {to_draft:,} conversations will take about "
-                f"{_duration(each * to_draft)}. --limit N takes only the most urgent."
+                f"{_duration(seconds * rounds)}. --limit N takes only the most urgent."
             )
+        yield drafts
+
+
+def reply_rows(
+    store: Store, options: ReplyOptions, listener: Listener, workers: Workers
+) -> Iterator[Row]:
+    scorer = load_scorer("fast")
+    found = _requests(store, scorer, options, listener, workers)
+    queue = heapq.nsmallest(options.limit or store.turns, found, lambda each: each[0].need.urgency)
+    drafted = _drafted([request for request, _ in queue], store, scorer, options, listener, workers)
+    for (request, source), drafts in zip(queue, drafted, strict=True):
         target = request.chain[-1]
         row = dict.fromkeys(REPLY_COLUMNS) | {
             "conversation_id": request.conversation_id,
@@ -113,9 +166,10 @@ def reply_rows(store: Store, options: ReplyOptions, listener: Listener) -> Itera
 
 
 def _requests(
-    store: Store, scorer: Scorer, options: ReplyOptions, listener: Listener
+    store: Store, scorer: Scorer, options: ReplyOptions, listener: Listener, workers: Workers
 ) -> Iterator[tuple[Request, str]]:
-    for thread, scores in scored_threads(store, scorer.score, listener, _chosen(store, options)):
+    chosen = _chosen(store, options)
+    for thread, scores in scored_threads(store, scorer.score, listener, chosen, workers.map):
         ids = [turn.turn_id for turn in thread.conversation.turns]
         # In a sheet of pairs, it is the post that wants an answer.
         to = ids.index(options.to) if options.to else 0 if thread.origins[0] is None else None

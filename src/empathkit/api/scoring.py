@@ -6,6 +6,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from empathkit.api.listener import Listener
+from empathkit.api.workers import HERE, Spread
 from empathkit.conversation import Conversation
 from empathkit.formats.columns import TURN_COLUMNS, Columns, Row
 from empathkit.formats.row_order import in_output_order
@@ -64,22 +65,31 @@ def read_rows(store: Store) -> Iterator[Row]:
 
 
 def score_rows(
-    store: Store, threads: Iterable[Thread], score: Score, label: str, listener: Listener
+    store: Store,
+    threads: Iterable[Thread],
+    score: Score,
+    label: str,
+    listener: Listener,
+    spread: Spread,
 ) -> Iterator[Row]:
     blank = dict.fromkeys(score_columns(store)) | {"model": label}
     return in_output_order(
         (thread, _turn_rows(thread, blank, scores))
-        for thread, scores in scored_threads(store, score, listener, threads)
+        for thread, scores in scored_threads(store, score, listener, threads, spread)
     )
 
 
 def scored_threads(
-    store: Store, score: Score, listener: Listener, threads: Iterable[Thread] | None = None
+    store: Store,
+    score: Score,
+    listener: Listener,
+    threads: Iterable[Thread] | None = None,
+    spread: Spread = HERE.map,
 ) -> Iterator[tuple[Thread, Iterator[Scores]]]:
     """Each thread with its scores, which must be used up before the next is asked for."""
     done = 0
 
-    def counted(scores: Iterator[Scores], shown: Iterable[object]) -> Iterator[Scores]:
+    def counted(scores: Iterable[Scores], shown: Iterable[object]) -> Iterator[Scores]:
         nonlocal done
         for each, is_shown in zip(scores, shown, strict=True):
             done += is_shown is not None
@@ -87,15 +97,19 @@ def scored_threads(
                 listener.progress("Scoring", done, store.turns)
             yield each
 
-    for batch in _batches(store.threads() if threads is None else threads):
+    tasks = (
+        (batch, [thread.conversation for thread in batch])
+        for batch in batches(store.threads() if threads is None else threads)
+    )
+    for batch, results in spread(score, tasks):
         origins = chain.from_iterable(thread.origins for thread in batch)
-        scores = counted(score([thread.conversation for thread in batch]), origins)
+        scores = counted(results, origins)
         for thread in batch:
             yield thread, islice(scores, len(thread.origins))
     listener.progress("Scoring", done, done)
 
 
-def _batches(threads: Iterable[Thread]) -> Iterator[list[Thread]]:
+def batches(threads: Iterable[Thread]) -> Iterator[list[Thread]]:
     batch: list[Thread] = []
     turns = characters = 0
     for thread in threads:

@@ -43,14 +43,16 @@ def score(
     model: str | Path = "fast",
     articles: Any = None,
     ranked_articles: bool = False,
+    ray: str | None = None,
     **reading: Unpack[Reading],
 ) -> Any:
     """A row per turn, with its scores. `model` is `fast` or a model folder.
 
     `articles` is a table of `article_id` and `text`, for one of Team Hawk's models.
+    `ray` is a Ray cluster's address, or `local`.
     """
     options, about = read_options(**reading), ArticleOptions(articles, ranked_articles)
-    job = jobs.score(data, options, Listener(), model=model, articles=about)
+    job = jobs.score(data, options, Listener(), model=model, articles=about, ray=ray)
     return collect(job, data, row_for_row=options)
 
 
@@ -67,6 +69,7 @@ def reply(
     generator: str | Path | None = None,
     generator_model: str | None = None,
     generator_timeout: float = SERVER_SECONDS,
+    ray: str | None = None,
     **reading: Unpack[Reading],
 ) -> Any:
     """A row per draft, most urgent conversation first. `speaker` is the one who will send it."""
@@ -78,7 +81,7 @@ def reply(
     wanted = ReplyOptions(
         n, name, turn, speaker, sensibility, seed, limit, writer, generator_model, generator_timeout
     )
-    return collect(jobs.reply(data, read_options(**reading), Listener(), wanted), data)
+    return collect(jobs.reply(data, read_options(**reading), Listener(), wanted, ray), data)
 
 
 def evaluate(

@@ -17,11 +17,18 @@ Out = Annotated[
         "--output",
         "-o",
         metavar="OUT",
-        help="A .csv, .tsv, .jsonl, .json, .parquet or .xlsx file. Without it, rows are drawn on "
-        "a terminal and are JSON Lines in a pipe.",
+        help="A .csv, .tsv, .jsonl, .json, .parquet or .xlsx file, or a .parts folder of Parquet. "
+        "Without it, rows are drawn on a terminal and are JSON Lines in a pipe.",
     ),
 ]
 Model = Annotated[str, Option(metavar="fast|FOLDER", help="The scorer.")]
+Ray = Annotated[
+    str | None,
+    Option(
+        metavar="ADDRESS|local",
+        help="Run the models on the Ray cluster at HOST:PORT, or on one started for this run.",
+    ),
+]
 Articles = Annotated[
     str | None,
     Option(metavar="FILE", help="For a Team Hawk model: a table of article_id and text."),

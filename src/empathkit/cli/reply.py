@@ -52,6 +52,7 @@ def reply(
         float,
         Option(metavar="SECONDS", help="For each of its answers.", rich_help_panel=_GENERATOR),
     ] = SERVER_SECONDS,
+    ray: options.Ray = None,
     format: options.Format = None,
     column: options.Column = None,
     gap: options.Gap = "6h",
@@ -76,5 +77,5 @@ def reply(
         generator_timeout,
     )
     with listening() as listener:
-        job = jobs.reply(inputs, reading, listener, wanted)
+        job = jobs.reply(inputs, reading, listener, wanted, ray)
         deliver(job, inputs, output, None, "views:drafts", listener)

@@ -20,10 +20,11 @@ def score(
     output_format: Annotated[
         str | None,
         Option(
-            help="What to write, if not by the extension. convokit is a folder; wassa2023 and "
-            "wassa2024 are submissions."
+            help="What to write, if not by the extension. parts and convokit are folders; "
+            "wassa2023 and wassa2024 are submissions."
         ),
     ] = None,
+    ray: options.Ray = None,
     format: options.Format = None,
     column: options.Column = None,
     gap: options.Gap = "6h",
@@ -37,7 +38,9 @@ def score(
     reading = read_options(format, column, gap, dates, sheet)
     about = ArticleOptions(articles, ranked_articles)
     with listening() as listener:
-        job = jobs.score(inputs, reading, listener, model=model, articles=about, output=output)
+        job = jobs.score(
+            inputs, reading, listener, model=model, articles=about, output=output, ray=ray
+        )
         deliver(job, inputs, output, output_format, "views:turns", listener)
 
 

@@ -15,6 +15,7 @@ app = Typer()
 def corpus(
     inputs: options.Inputs,
     output: Annotated[Path, Option("--output", "-o", metavar="FOLDER", help="The corpus folder.")],
+    ray: options.Ray = None,
     format: options.Format = None,
     column: options.Column = None,
     gap: options.Gap = "6h",
@@ -26,7 +27,7 @@ def corpus(
 
     reading = read_options(format, column, gap, dates, sheet)
     with listening() as listener:
-        build_corpus(inputs, output, reading, listener)
+        build_corpus(inputs, output, reading, listener, ray)
 
 
 @app.command()

@@ -1,7 +1,8 @@
 """Takes one conversation at a time through the filters, the cheap ones before the scorer."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from empathkit.conversation import Conversation, Turn
 from empathkit.corpus.cleaning import Cleaned, cleaned, trimmed
@@ -15,10 +16,31 @@ from empathkit.corpus.subjects import names_serious_disease, names_suicide
 from empathkit.scoring.network import Floats
 from empathkit.scoring.scorer import Scorer, Scores
 
+Scored = Sequence[tuple[Scores, Floats]]
+
 
 @dataclass
 class _RemovedError(Exception):
     by: ThreadFilter
+
+
+class _Text(NamedTuple):
+    clean: list[Cleaned]
+    texts: list[str]
+    faults: Faults
+    posts: Sequence[int]
+
+
+class Screened(NamedTuple):
+    conversation: Conversation
+    text: _Text | ThreadFilter  # or the filter that removes it, whatever else is kept
+    needs_scores: bool
+
+
+def score_each(scorer: Scorer, given: Sequence[Conversation]) -> Iterator[tuple[Scores, Floats]]:
+    """The turns are scored as written and all of them, since `risk` may lie in what is cut."""
+    for conversation in given:
+        yield from scorer.score_finely([conversation])
 
 
 class Pipeline:
@@ -26,12 +48,25 @@ class Pipeline:
         self.tally = Tally()
         self._scorer, self._pseudonyms, self._repeats = scorer, pseudonyms, repeats
 
-    def take(self, conversation: Conversation) -> tuple[Split, LabelledThread] | None:
+    def screen(self, conversation: Conversation) -> Screened:
+        """The filters that need no scores. It changes nothing, so it can run ahead of `take`."""
+        try:
+            text = self._text(conversation)
+        except _RemovedError as removed:
+            return Screened(conversation, removed.by, needs_scores=False)
+        try:
+            self._pruned(conversation, text.posts[0], text.texts, text.faults)
+        except _RemovedError:
+            return Screened(conversation, text, needs_scores=False)
+        return Screened(conversation, text, needs_scores=True)
+
+    def take(self, screened: Screened, scored: Scored) -> tuple[Split, LabelledThread] | None:
         """The thread and its split, or None where a filter removes it."""
+        conversation = screened.conversation
         self.tally.threads_read += 1
         self.tally.turns_read += len(conversation.turns)
         try:
-            thread, kept = self._filtered(conversation)
+            thread, kept = self._filtered(screened, scored)
         except _RemovedError as removed:
             self.tally.threads[removed.by] += 1
             self.tally.turns[removed.by] += len(conversation.turns)
@@ -45,7 +80,7 @@ class Pipeline:
         self.tally.turns.update(kept.removed.elements())
         return split, thread
 
-    def _filtered(self, conversation: Conversation) -> tuple[LabelledThread, Pruned]:
+    def _text(self, conversation: Conversation) -> _Text:
         turns = conversation.turns
         _remove_if(_too_few_speak(turns), ThreadFilter.FEW_SPEAKERS)
         mentions = Mentions(self._pseudonyms, (turn.person for turn in turns if turn.person))
@@ -58,10 +93,17 @@ class Pipeline:
         faults = [fault_in(turn, text) for turn, text in zip(turns, texts, strict=True)]
         posts = possible_posts(conversation, faults)
         _remove_if(not posts, ThreadFilter.NO_POST)
+        return _Text(clean, texts, faults, posts)
+
+    def _filtered(self, screened: Screened, scored: Scored) -> tuple[LabelledThread, Pruned]:
+        conversation, text = screened.conversation, screened.text
+        if isinstance(text, ThreadFilter):
+            raise _RemovedError(text)
+        turns, (clean, texts, faults, posts) = conversation.turns, text
         self._pruned(conversation, posts[0], texts, faults)
 
-        # The turns are scored as written and all of them, since `risk` may lie in what is cut.
-        scored = list(self._scorer.score_finely([conversation]))
+        # What was kept since the screening may have changed which turns are repeats.
+        scored = scored or list(score_each(self._scorer, [conversation]))
         scores = [each for each, _ in scored]
         _remove_if(any(each.risk for each in scores), ThreadFilter.RISK)
         posts = [at for at in posts if seeks_comfort(conversation, scores, at)]
@@ -94,7 +136,7 @@ class Pipeline:
         turns: Sequence[Turn],
         kept: Pruned,
         clean: Sequence[Cleaned],
-        scored: Sequence[tuple[Scores, Floats]],
+        scored: Scored,
     ) -> LabelledThread:
         """With new ids and no times, since the source's own would lead back to its names."""
         ids: dict[int | None, str] = {at: str(count) for count, at in enumerate(kept.parents, 1)}

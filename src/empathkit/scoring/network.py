@@ -30,6 +30,7 @@ Floats = NDArray[np.float32]
 _CHUNK_TURNS = 512
 _CHUNK_CHARACTERS = 200_000
 _MOST_WORKERS = 16
+THREADS_VARIABLE = "EMPATHKIT_WORKER_CORES"  # a cluster's worker has only its share of a node
 _TASK_WINDOWS = 8  # enough to hide the cost of handing a task to a thread
 _STEPS = np.float32(127)  # what is remembered of a turn lies within ±1, and is kept in bytes
 
@@ -145,9 +146,13 @@ class Network:
         return [self._encoder.run(None, {"tokens": np.array([each], np.int64)}) for each in windows]
 
 
-def cores() -> int:
+def usable_cores() -> int:
     usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(usable or 1, _MOST_WORKERS)
+    return usable or 1
+
+
+def cores() -> int:
+    return int(os.environ.get(THREADS_VARIABLE) or min(usable_cores(), _MOST_WORKERS))
 
 
 def _chunks(texts: list[str | None]) -> Iterator[tuple[int, int]]:

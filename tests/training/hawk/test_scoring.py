@@ -157,8 +157,10 @@ def test_a_live_conversation_scores_as_a_whole_one(model):
 
 def test_an_unfinished_run_is_not_taken_up_with_other_articles(model, examples, tmp_path):
     scorer, first = load_scorer(model), examples[0].conversation
-    with journalled(scorer, tmp_path / "out.csv", Listener()) as score:
-        assert list(score([first])) != list(score([replace(first, article=None)]))
+    with journalled(scorer, tmp_path / "out.csv", Listener()) as spread:
+        batches = [(None, [first]), (None, [replace(first, article=None)])]
+        with_article, without = (list(scores) for _, scores in spread(scorer.score, batches))
+        assert with_article != without
 
 
 def test_a_changed_file_is_damage(model, tmp_path):

@@ -17,9 +17,12 @@ WRITERS = {
     "ndjson": "jsonrows:write_lines",
     "json": "jsonrows:write_array",
     "parquet": "parquet:write",
+    "parts": "parquet:write_parts",
     "xlsx": "xlsx:write",
     "convokit": "convokit:write",
 }
+# These write a folder. Each names the check on one that is there already.
+_FOLDERS = {"convokit": "convokit:check_replaceable", "parts": "parquet:check_replaceable"}
 # These hold only some of a result, so they are asked for by name, whatever the extension.
 SUBMISSIONS = {"wassa2023": "wassa:write_2023", "wassa2024": "wassa:write_2024"}
 
@@ -64,15 +67,13 @@ class Output:
                 jsonrows.stream(rows, sys.stdout.buffer)
                 return
             write = resolve_name(f"{__name__}.{self._writer}")
-            with staging.staged(self.path, folder=self.format == "convokit") as draft:
+            with staging.staged(self.path, folder=self.format in _FOLDERS) as draft:
                 write(rows, columns, draft)
                 self._check_what_is_replaced(self.path)  # a long run gives it time to change
 
     def _check_what_is_replaced(self, path: Path) -> None:
-        if self.format == "convokit":
-            from empathkit.formats.writers import convokit
-
-            convokit.check_replaceable(path)
+        if self.format in _FOLDERS:
+            resolve_name(f"{__name__}.{_FOLDERS[self.format]}")(path)
         elif path.exists() and not path.is_file():
             what = "a folder" if path.is_dir() else "a pipe or a device"
             raise UnwritableError(f"it is {what}. Name a file instead.")

@@ -1,7 +1,8 @@
-"""Parquet, a row group at a time."""
+"""Parquet, a row group at a time, as one file or a folder of them."""
 
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +10,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from empathkit.formats.columns import Columns, Row
-from empathkit.formats.writers.values import as_text, column_batches, is_missing, mended
+from empathkit.formats.writers.values import (
+    UnwritableError,
+    as_text,
+    column_batches,
+    is_missing,
+    mended,
+)
 
 ROW_GROUP = 8192
+PART_GROUPS = 128
+_PART = "part-{:06}.parquet"
 _SPAN = pa.struct(
     [("kind", pa.string()), ("start", pa.int64()), ("end", pa.int64()), ("text", pa.string())]
 )
@@ -27,14 +36,42 @@ _DOES_NOT_FIT = (pa.ArrowException, OverflowError, TypeError, ValueError)
 
 
 def write(rows: Iterable[Row], columns: Columns, path: Path) -> None:
+    _write_file(*_record_batches(rows, columns, path.parent), path)
+
+
+def write_parts(rows: Iterable[Row], columns: Columns, path: Path) -> None:
+    """Files of one schema, whose names sort in the order of the rows."""
+    schema, batches = _record_batches(rows, columns, path.parent)
+    _write_file(schema, islice(batches, PART_GROUPS), path / _PART.format(0))  # even with no rows
+    for number, first in enumerate(batches, 1):
+        part = chain([first], islice(batches, PART_GROUPS - 1))
+        _write_file(schema, part, path / _PART.format(number))
+
+
+def check_replaceable(path: Path) -> None:
+    names = {each.name for each in path.iterdir()} - {".DS_Store"} if path.is_dir() else set()
+    is_ours = path.is_dir() and names == set(map(_PART.format, range(len(names))))
+    if path.exists() and not is_ours:
+        raise UnwritableError(
+            "it exists and holds something other than Parquet parts. Name a new folder."
+        )
+
+
+def _record_batches(
+    rows: Iterable[Row], columns: Columns, scratch: Path
+) -> tuple[pa.Schema, Iterator[pa.RecordBatch]]:
     types = [_TYPES[kind] if isinstance(kind, str) else kind for kind in columns.values()]
     batches: Iterable[Sequence[Any]] = column_batches(rows, ROW_GROUP)
     if any(each is None for each in types):
-        batches, types = _settle_types(batches, types, path.parent)
+        batches, types = _settle_types(batches, types, scratch)
     schema = pa.schema(zip(map(mended, columns), types, strict=True))
+    return schema, (pa.record_batch(list(map(_array, b, types)), schema=schema) for b in batches)
+
+
+def _write_file(schema: pa.Schema, batches: Iterable[pa.RecordBatch], path: Path) -> None:
     with path.open("wb") as file, pq.ParquetWriter(file, schema) as writer:
         for batch in batches:
-            writer.write_batch(pa.record_batch(list(map(_array, batch, types)), schema=schema))
+            writer.write_batch(batch)
 
 
 def _array(values: Any, kind: pa.DataType) -> pa.Array:

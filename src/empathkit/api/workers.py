@@ -1,0 +1,61 @@
+"""Where models run: in this process, or with `--ray` on a cluster."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, NamedTuple, TypeVar
+
+from empathkit.api.extras import require_extra
+from empathkit.api.listener import Listener
+
+Kept = TypeVar("Kept")
+# What to do with an item, and pairs of what stays here and an item. As `Workers.map`.
+Spread = Callable[
+    [Callable[[Any], Iterable[Any]], Iterable[tuple[Any, Any]]], Iterator[tuple[Any, Iterable[Any]]]
+]
+
+
+class Size(NamedTuple):
+    """What one worker takes."""
+
+    cores: int  # fewer, if no node has as many
+    gigabytes: float
+
+
+SCORING = Size(1, 0.5)
+DRAFTING = Size(4, 2.5)
+
+
+class Workers:
+    """By default there is one, this process, and it does nothing until a result is asked for."""
+
+    def map(
+        self,
+        work: Callable[[Any], Iterable[Any]],
+        items: Iterable[tuple[Kept, Any]],
+        size: Size = SCORING,
+    ) -> Iterator[tuple[Kept, Iterable[Any]]]:
+        """Each item's results, in order, with what was kept beside it. An empty item has none.
+
+        For a cluster, `work`, the items and the results must pickle, and work may be done twice.
+        """
+        return ((kept, work(item) if item else ()) for kept, item in items)
+
+    def count(self, size: Size) -> int:
+        return 1
+
+
+HERE = Workers()
+
+
+@contextmanager
+def workers_at(ray: str | None, listener: Listener) -> Iterator[Workers]:
+    """`ray` is a cluster's address, or `local` to start one."""
+    if ray is None:
+        yield HERE
+        return
+    require_extra("ray")
+    from empathkit.api.ray_connection import connected
+    from empathkit.api.ray_workers import RayWorkers
+
+    with connected(ray), ExitStack() as running:
+        yield RayWorkers(f"--ray {ray}", listener, running)
