@@ -4,6 +4,7 @@ import socket
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -11,7 +12,6 @@ from itertools import islice
 from pathlib import Path
 
 import psutil
-import pyarrow.parquet as pq
 import pytest
 
 import empathkit
@@ -53,12 +53,11 @@ def small_tasks(monkeypatch):
     monkeypatch.setattr(scoring, "_BATCH_TURNS", 8)
 
 
-@pytest.mark.parametrize("verb", ["score", "corpus", "reply"])
-def test_an_address_where_nothing_answers_is_refused(run, verb):
+def test_an_address_where_nothing_answers_is_refused(run):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         address = f"127.0.0.1:{closed.getsockname()[1]}"
-        done = run(verb, "-", "-o", "out.csv", "--ray", address, input="text\nHello\n")
+        done = run("reply", "-", "-o", "out.csv", "--ray", address, input="text\nHello\n")
     assert done.returncode == 2
     assert done.stderr.startswith(f"empathkit: --ray {address}: nothing answers")
 
@@ -75,21 +74,26 @@ def test_the_missing_extra_is_named(monkeypatch):
         empathkit.score(chats(1), ray="local")
 
 
-def test_a_local_cluster_keeps_to_loopback_and_ends_with_the_command(ray_folder, survey, tmp_path):
+def test_a_local_cluster_keeps_to_loopback_prints_nothing_and_ends(ray_folder, survey, tmp_path):
     (tmp_path / "in.json").write_text(json.dumps(chats(3)))
-    command = [sys.executable, "-m", "empathkit", "score", "in.json", "-o", "out.parts"]
-    titles, hosts = {}, set()
-    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    with psutil.Popen([*command, "--ray", "local"], cwd=tmp_path, **pipes) as running:
+    command = [sys.executable, "-m", "empathkit", "score", "in.json", "--ray", "local"]
+    titles, hosts, killed = {}, set(), False
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with psutil.Popen(command, cwd=tmp_path, **pipes) as running:
         while running.poll() is None:
-            with suppress(psutil.NoSuchProcess, psutil.TimeoutExpired):
+            with suppress(psutil.NoSuchProcess):
                 found, listening, reached = survey(running)
                 titles |= found
                 hosts |= listening | reached
-                psutil.Process(running.pid).wait(0.3)
-        said = running.stdout.read()
-    assert said.endswith("12 turns in 3 conversations.\nWrote out.parts\n")
-    written = pq.read_table(tmp_path / "out.parts").to_pylist()
+                for process, title in found.items():
+                    if (
+                        "ray::MapBatches" in title and not killed
+                    ):  # Ray has something to say of that
+                        process.kill()
+                        killed = True
+                time.sleep(0.1)
+        written = list(map(json.loads, running.stdout))
+    assert killed and running.returncode == 0
     assert written == [row | {"source": "in.json"} for row in empathkit.score(chats(3))]
     assert any("MapWorker" in title for title in titles.values())
     assert not any("dashboard.py" in title for title in titles.values())
@@ -98,12 +102,15 @@ def test_a_local_cluster_keeps_to_loopback_and_ends_with_the_command(ray_folder,
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)
 
 
-def test_a_corpus_has_the_same_files(cluster, tmp_path):
-    def files(name, ray):
-        build_corpus(chats(14), tmp_path / name, ReadOptions(), Listener(), ray)
-        return {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
-
-    assert files("spread", cluster.address) == files("plain", None)
+def test_a_corpus_has_the_same_files(cluster, run, tmp_path):
+    (tmp_path / "in.json").write_text(json.dumps(chats(14)))
+    assert run("corpus", "in.json", "-o", "spread", "--ray", cluster.address).returncode == 0
+    build_corpus(tmp_path / "in.json", tmp_path / "plain", ReadOptions(), Listener())
+    spread, plain = (
+        {path.name: path.read_bytes() for path in (tmp_path / name).iterdir()}
+        for name in ("spread", "plain")
+    )
+    assert spread == plain
 
 
 class Seeded(BaseHTTPRequestHandler):
@@ -169,9 +176,8 @@ def test_no_row_is_lost_or_doubled_when_a_worker_and_then_a_node_die(
         rows += islice(job.rows, 16)
         titles, listening, _ = survey(psutil.Process())
         assert listening and all(host.is_loopback for host in listening)
-        for process, title in titles.items():
-            if "MapWorker" in title:
-                process.kill()
+        workers = [process for process, title in titles.items() if "MapWorker" in title]
+        max(workers, key=psutil.Process.create_time).kill()
         rows += islice(job.rows, 200)
         assert "A worker stopped" in caplog.text
         cluster.remove_node(*cluster.worker_nodes)

@@ -7,7 +7,7 @@ another if the input or the model has changed.
 import hashlib
 import json
 import sqlite3
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
@@ -16,7 +16,6 @@ from typing import Any
 from platformdirs import user_cache_path
 
 from empathkit.api.listener import Listener
-from empathkit.api.scoring import Score
 from empathkit.api.workers import HERE, Spread
 from empathkit.conversation import Conversation
 from empathkit.scoring.scorer import Scorer, Scores
@@ -50,7 +49,9 @@ class _Journal:
         self._scorer, self._database, self._spread = scorer, database, spread
 
     def map(
-        self, score: Score, batches: Iterable[tuple[Any, Sequence[Conversation]]]
+        self,
+        score: Callable[[Any], Iterable[Scores]],
+        batches: Iterable[tuple[Any, Sequence[Conversation]]],
     ) -> Iterator[tuple[Any, Iterator[Scores]]]:
         """As `Workers.map`, but from the journal where it has a batch's scores."""
         self._database.execute(

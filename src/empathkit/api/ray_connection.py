@@ -45,6 +45,8 @@ def connected(address: str) -> Iterator[None]:
     """A connection that the calling program has made already is used, and left open."""
     with keeping_to_itself(), ExitStack() as opened:
         if not ray.is_initialized():
+            # It would print the news of a dead worker among our rows.
+            opened.enter_context(patch("ray._private.worker.print_to_stdstream", _say_nothing))
             opened.callback(ray.shutdown)
             _connect(address)
         elif address != (current := ray.get_runtime_context().gcs_address):
@@ -55,7 +57,12 @@ def connected(address: str) -> Iterator[None]:
         yield
 
 
+def _say_nothing(*_: Any, **__: Any) -> None:
+    pass
+
+
 def _connect(address: str) -> None:
+    options: dict[str, Any]
     if address == "local":
         options, patience = NO_EXTRAS | {"num_cpus": usable_cores()}, {}
         cure = "Ray could not start. Check the free memory, and that RAY_TMPDIR is short if set."

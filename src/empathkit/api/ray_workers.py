@@ -5,6 +5,7 @@ answer once, in order. Whatever dies, the cure is the same: new workers get the 
 Ray sees only pickled bytes and never one of our exceptions, so no text can reach its logs.
 """
 
+import gc
 import logging
 import os
 import pickle
@@ -13,6 +14,7 @@ import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -106,15 +108,16 @@ class _Tasks:
         while number not in self._answers:
             try:
                 self._receive()
+                continue
             except (RayError, ray.data.exceptions.SystemException) as error:
-                self.close()
-                if (failures := failures + 1) == _MOST_TRIES:
-                    raise EmpathkitError(
-                        f"{self._name}: workers stopped {failures} times in a row "
-                        f"({type(error).__name__}). Check that every node has this version of "
-                        "empathkit and enough memory, and see Ray's logs."
-                    ) from None
-                self._listener.warn("A worker stopped. Its work is being done again.")
+                failures, cause = failures + 1, type(error).__name__
+            self.close()  # only now, as the error refers to the workers
+            if failures == _MOST_TRIES:
+                raise EmpathkitError(
+                    f"{self._name}: workers stopped {failures} times in a row ({cause}). Check "
+                    "that every node has this version of empathkit and enough memory."
+                )
+            self._listener.warn("A worker stopped. Its work is being done again.")
         if isinstance(answer := self._answers.pop(number), EmpathkitError):
             raise EmpathkitError(f"{self._name}, on a worker: {answer}")
         return answer
@@ -132,7 +135,8 @@ class _Tasks:
     def close(self) -> None:
         if self._pool:
             self._pool.close()
-        self._pool, self._unsent = None, list(self._unanswered)
+            self._pool, self._unsent = None, list(self._unanswered)
+            gc.collect()  # a worker holds its cores until nothing here refers to it
 
 
 class _Pool:
@@ -151,7 +155,7 @@ class _Pool:
         # left the queue, and hold a lost node's until another node took its place.
         with warnings.catch_warnings(action="ignore", category=RayDeprecationWarning):
             blocks = source.map_batches(
-                _blocks, fn_args=[self._queue], batch_size=None, max_retries=0, **beside_us
+                partial(_blocks, self._queue), batch_size=None, max_retries=0, **beside_us
             )
             answers = blocks.map_batches(
                 _Worker,
@@ -179,7 +183,7 @@ class _Pool:
             self._queue.shutdown(force=True)
 
 
-def _blocks(_: Any, queue: Queue) -> Iterator[pa.Table]:
+def _blocks(queue: Queue, _: Any) -> Iterator[pa.Table]:
     while True:
         yield _packed(*queue.get())
 
