@@ -52,7 +52,7 @@ def test_copies_within_a_conversation_do_not_narrow_the_interval():
 def test_undefined_figures_are_empty():
     same, varied = np.ones(4), np.arange(4.0)
     assert agreement("empathy", same, varied, varied, seed=0).value is None
-    assert agreement("empathy", varied, varied, same, seed=0)[1:4] == (1.0, None, None)
+    assert agreement("empathy", varied, varied, varied, seed=0)[1:4] == (1.0, None, None)
 
 
 def test_the_metric_fits_the_column_before_and_after_scoring(run, tmp_path):

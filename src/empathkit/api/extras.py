@@ -1,5 +1,6 @@
 """Names the extra to install when a verb needs one."""
 
+import sys
 from importlib.util import find_spec
 
 from empathkit.errors import EmpathkitError
@@ -16,6 +17,6 @@ _MODULES = {
 def require_extra(extra: str) -> None:
     if not all(map(find_spec, _MODULES[extra])):
         raise EmpathkitError(
-            f"This needs the extra empathkit[{extra}]. In empathkit's source folder, run: "
-            f'pip install ".[{extra}]"'
+            f"This needs the extra empathkit[{extra}]. Run: "
+            f'{sys.executable} -m pip install "empathkit[{extra}]"'
         )

@@ -9,6 +9,8 @@ from empathkit.evaluation.labels import NUMERIC
 from empathkit.evaluation.metrics import Array, binary_f1, macro_f1, pearson
 from empathkit.evaluation.resampling import interval, resampled
 
+_FEWEST_CONVERSATIONS = 5  # draws from fewer differ so little that an interval would mislead
+
 
 class Agreement(NamedTuple):
     metric: str
@@ -30,4 +32,6 @@ def agreement(
         name, measure = ("f1", binary_f1) if score == "risk" else ("macro_f1", macro_f1)
     distinct, owners = np.unique(conversations, return_inverse=True)
     figures = resampled(lambda times: measure(gold, given, times[owners]), len(distinct), seed=seed)
+    if len(distinct) < _FEWEST_CONVERSATIONS:
+        figures = figures[:1]
     return Agreement(name, *interval(figures).rounded(), len(gold), len(distinct))

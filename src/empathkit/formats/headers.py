@@ -46,7 +46,8 @@ _COUNTERS = _keys("turn turn_number turn_no turn_index turn_idx utterance_index 
 _NAMES = {
     "conversation_id": _keys(
         "conversation_id conv_id convo_id dialogue_id dialog_id thread_id conversation dialogue "
-        "dialog thread chat_id session_id transcript_id discussion_id submission_id link_id"
+        "dialog thread chat_id session_id transcript_id discussion_id submission_id link_id "
+        "session"
     ),
     "reply_to": _keys(
         "reply_to reply_to_id in_reply_to in_reply_to_id replies_to parent_id parent_comment_id "

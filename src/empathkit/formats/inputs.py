@@ -129,7 +129,7 @@ class Inputs:
         elif b"\0" in source.magic and not source.head:
             raise source.error(
                 "it has NUL bytes, so it is not text, and it is not xlsx, Parquet or a zip. "
-                "Save it as one of those, or as UTF-8 text."
+                "If it is another kind of archive, unpack it. Else save it as UTF-8 text."
             )
         else:
             raise source.error("it is empty. Name a file that holds conversations.")

@@ -21,6 +21,11 @@ def test_synonyms_in_any_case_and_spacing(read):
     assert account.columns == {}
 
 
+def test_a_session_is_a_conversation_unless_another_column_names_one(read):
+    assert read("Session,text\n3,Hi\n")[0][0].conversation_id == "3"
+    assert read("Session,thread,text\n3,t,Hi\n")[0][0].conversation_id == "t"
+
+
 def test_our_name_beats_a_synonym(read):
     (record,), _ = read("message,user,Text,speaker\nm,u,t,s\n")
     assert (record.text, record.speaker, record.extra) == ("t", "s", {"message": "m", "user": "u"})
