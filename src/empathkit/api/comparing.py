@@ -59,12 +59,15 @@ def compare(
     *,
     speaker: str | None = None,
     model: str | Path = "fast",
+    device: str = "cpu",
     seed: int = 0,
     **reading: Unpack[Reading],
 ) -> Any:
     """A row per measure, `support` first, with B minus A. `speaker` is whose replies count."""
     options = read_options(**reading)
-    job = compare_job(a, b, options, Listener(), speaker=speaker, model=model, seed=seed)
+    job = compare_job(
+        a, b, options, Listener(), speaker=speaker, model=model, device=device, seed=seed
+    )
     return collect(job, a if library_of(a) else b)
 
 
@@ -77,6 +80,7 @@ def compare_job(
     *,
     speaker: str | None = None,
     model: str | Path = "fast",
+    device: str = "cpu",
     seed: int = 0,
     gate: Gate | None = None,
 ) -> Iterator[Job]:
@@ -84,7 +88,7 @@ def compare_job(
         raise EmpathkitError(
             "Standard input can be only one of A and B. Name a file for the other."
         )
-    score = load_scorer(model).score
+    score = load_scorer(model, device).score
     name = None if speaker is None else str(speaker)
     with stored(a, reading, listener) as first, stored(b, reading, listener) as second:
         # A wrong name on either side is refused before any scoring.

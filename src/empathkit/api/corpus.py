@@ -10,7 +10,7 @@ from typing import Any
 from empathkit.api.listener import Listener
 from empathkit.api.reading import stored
 from empathkit.api.scoring import batches, load_scorer
-from empathkit.api.workers import Workers, workers_at
+from empathkit.api.workers import Workers, check_cluster_device, workers_at
 from empathkit.corpus import folder
 from empathkit.corpus.card import data_card
 from empathkit.corpus.filters import Tally
@@ -27,8 +27,15 @@ from empathkit.scoring.scorer import Scorer
 
 
 def build_corpus(
-    data: Any, output: Path, reading: ReadOptions, listener: Listener, ray: str | None = None
+    data: Any,
+    output: Path,
+    reading: ReadOptions,
+    listener: Listener,
+    ray: str | None = None,
+    device: str = "cpu",
 ) -> None:
+    check_cluster_device(ray, device)
+    scorer = load_scorer("fast", device)
     target = output.expanduser()
     with staging.reporting(str(output)):
         _check(target)  # a bad name is refused before any input is read
@@ -39,7 +46,7 @@ def build_corpus(
     ):
         _check(target, store.paths)
         with staging.staged(target, folder=True) as draft:
-            tally = _write(store, draft, listener, workers)
+            tally = _write(store, draft, scorer, listener, workers)
             _check(target)  # a long run gives it time to change
     listener.say(
         f"Wrote {output}: {tally.threads_kept:,} of {tally.threads_read:,} threads, with "
@@ -57,8 +64,9 @@ def _check(target: Path, inputs: Sequence[Path] = ()) -> None:
     staging.check(target, inputs)
 
 
-def _write(store: Store, draft: Path, listener: Listener, workers: Workers) -> Tally:
-    scorer = load_scorer("fast")
+def _write(
+    store: Store, draft: Path, scorer: Scorer, listener: Listener, workers: Workers
+) -> Tally:
     pseudonyms = _pseudonyms(store, listener)
     with closing(scratch_database()) as database:
         pipeline, statistics = Pipeline(scorer, pseudonyms, Repeats(database)), Statistics(database)

@@ -65,6 +65,7 @@ def given_scores(
     store: Store,
     gold: Mapping[str, str],
     model: str | Path | None,
+    device: str,
     articles: ArticleOptions,
     listener: Listener,
 ) -> tuple[_Given, list[Path]]:
@@ -77,7 +78,7 @@ def given_scores(
     if model is None and articles.table is None and len(kept) == len(names):
         listener.say("Using the scores that are in the table.")
         return ((thread, thread_labels(thread, kept)) for thread in store.threads()), []
-    scorer = load_scorer(model or "fast")
+    scorer = load_scorer(model or "fast", device)
     for name in names:
         needed = KINDS if name == "support" else [name.removesuffix("_level")]
         if not set(needed) <= set(scorer.config.measures):

@@ -7,6 +7,7 @@ from empathkit.errors import EmpathkitError
 _MODULES = {
     "reply": ("httpx2", "huggingface_hub", "ml_dtypes", "onnx", "safetensors"),
     "generator": ("torch", "transformers"),
+    "gpu": ("onnx",),
     "ray": ("ray", "pandas"),
     "serve": ("fastapi", "fastapi_offline", "filelock", "python_multipart", "uvicorn"),
     "train": ("torch", "transformers", "accelerate", "onnx", "onnxscript", "peft", "pydantic"),

@@ -11,9 +11,10 @@ from empathkit.api.articles import NO_ARTICLES, ArticleOptions, Articles
 from empathkit.api.extras import require_extra
 from empathkit.api.listener import Listener
 from empathkit.api.reading import stored
-from empathkit.api.workers import Spread, workers_at
+from empathkit.api.workers import Spread, check_cluster_device, workers_at
 from empathkit.formats.columns import Columns, Row
 from empathkit.formats.record import ReadOptions
+from empathkit.scoring.runtime import check_runtime
 
 if TYPE_CHECKING:
     from empathkit.api.replying import ReplyOptions
@@ -45,12 +46,14 @@ def score(
     listener: Listener,
     *,
     model: str | Path,
+    device: str = "cpu",
     articles: ArticleOptions = NO_ARTICLES,
     output: Path | None = None,
     ray: str | None = None,
 ) -> Iterator[Job]:
     """A long run toward an `output` goes on from where the last one toward it stopped."""
-    scorer = scoring.load_scorer(model)
+    check_cluster_device(ray, device)
+    scorer = scoring.load_scorer(model, device)
     about = Articles(articles, scorer, listener)
     with workers_at(ray, listener) as workers, stored(data, reading, listener) as store:
         threads, paths = about.threads(store), store.paths + about.paths
@@ -77,11 +80,15 @@ def reply(
     options: "ReplyOptions",
     ray: str | None = None,
 ) -> Iterator[Job]:
+    require_extra("reply")
+    from empathkit.api.generators import check_generator_device
     from empathkit.api.replying import REPLY_COLUMNS, reply_rows
 
-    require_extra("reply")
+    check_cluster_device(ray, options.device)
+    scorer = scoring.load_scorer("fast", options.device)
+    check_generator_device(options.generator, options.device)
     with workers_at(ray, listener) as workers, stored(data, reading, listener) as store:
-        yield Job(REPLY_COLUMNS, reply_rows(store, options, listener, workers), store.paths)
+        yield Job(REPLY_COLUMNS, reply_rows(store, scorer, options, listener, workers), store.paths)
 
 
 @contextmanager
@@ -93,11 +100,13 @@ def evaluate(
     gold: Mapping[str, str],
     model: str | Path | None,
     seed: int,
+    device: str = "cpu",
     articles: ArticleOptions = NO_ARTICLES,
 ) -> Iterator[Job]:
     from empathkit.api.evaluating import AGREEMENT_COLUMNS, agreement_rows, given_scores
 
+    check_runtime(device)  # even if the table turns out to hold its scores
     with stored(data, reading, listener) as store:
-        given, paths = given_scores(store, gold, model, articles, listener)
+        given, paths = given_scores(store, gold, model, device, articles, listener)
         rows = agreement_rows(store, gold, given, seed, listener)
         yield Job(AGREEMENT_COLUMNS, rows, store.paths + paths)

@@ -12,7 +12,7 @@ from pathlib import Path
 
 from empathkit.api.generators import load_generator
 from empathkit.api.listener import Listener
-from empathkit.api.scoring import SCORE_COLUMNS, load_scorer, score_fields, scored_threads
+from empathkit.api.scoring import SCORE_COLUMNS, score_fields, scored_threads
 from empathkit.api.sender import find_sender
 from empathkit.api.workers import DRAFTING, HERE, Workers
 from empathkit.drafting import SERVER_SECONDS
@@ -52,6 +52,7 @@ class ReplyOptions:
     generator: str | None = None
     generator_model: str | None = None
     generator_timeout: float = SERVER_SECONDS
+    device: str = "cpu"
 
     def __post_init__(self) -> None:
         if not 1 <= self.n <= MOST_DRAFTS:
@@ -102,6 +103,7 @@ def _generator(options: ReplyOptions, listener: Listener) -> Generator:
         listener,
         model=options.generator_model,
         seconds=options.generator_timeout,
+        device=options.device,
     )
 
 
@@ -139,9 +141,8 @@ def _drafted(
 
 
 def reply_rows(
-    store: Store, options: ReplyOptions, listener: Listener, workers: Workers
+    store: Store, scorer: Scorer, options: ReplyOptions, listener: Listener, workers: Workers
 ) -> Iterator[Row]:
-    scorer = load_scorer("fast")
     found = _requests(store, scorer, options, listener, workers)
     queue = heapq.nsmallest(options.limit or store.turns, found, lambda each: each[0].need.urgency)
     drafted = _drafted([request for request, _ in queue], store, scorer, options, listener, workers)

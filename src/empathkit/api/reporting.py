@@ -22,20 +22,31 @@ def report(
     *,
     anonymise: bool = False,
     model: str | Path = "fast",
+    device: str = "cpu",
     **reading: Unpack[Reading],
 ) -> str | None:
     """Writes the page to `output`, or without one returns its HTML."""
     options = read_options(**reading)
     if output is None:
-        return report_html(data, options, Listener(), model=model, anonymise=anonymise)
-    write_report(data, Path(output), options, Listener(), model=model, anonymise=anonymise)
+        return report_html(
+            data, options, Listener(), model=model, device=device, anonymise=anonymise
+        )
+    write_report(
+        data, Path(output), options, Listener(), model=model, device=device, anonymise=anonymise
+    )
     return None
 
 
 def report_html(
-    data: Any, reading: ReadOptions, listener: Listener, *, model: str | Path, anonymise: bool
+    data: Any,
+    reading: ReadOptions,
+    listener: Listener,
+    *,
+    model: str | Path,
+    device: str = "cpu",
+    anonymise: bool,
 ) -> str:
-    return _page(data, None, reading, listener, model, anonymise)
+    return _page(data, None, reading, listener, model, device, anonymise)
 
 
 def write_report(
@@ -45,12 +56,13 @@ def write_report(
     listener: Listener,
     *,
     model: str | Path,
+    device: str = "cpu",
     anonymise: bool,
 ) -> None:
     # A bad output is refused before any input is read, and again once globs are known.
     names = named_paths(data) or []
     _check(output, (Path("/dev/stdin" if name == "-" else name) for name in names))
-    html = _page(data, output, reading, listener, model, anonymise)
+    html = _page(data, output, reading, listener, model, device, anonymise)
     with staging.reporting(str(output)), staging.staged(output.expanduser(), folder=False) as draft:
         draft.write_bytes(html.encode())
     listener.say(f"Wrote {output}")
@@ -64,9 +76,10 @@ def _page(
     reading: ReadOptions,
     listener: Listener,
     model: str | Path,
+    device: str,
     anonymise: bool,
 ) -> str:
-    scorer = load_scorer(model)
+    scorer = load_scorer(model, device)
     with stored(data, reading, listener) as store:
         if output is not None:
             _check(output, store.paths)

@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
 
+from empathkit.api.float_encoder import float_encoder
 from empathkit.api.listener import Listener
 from empathkit.api.workers import HERE, Spread
 from empathkit.conversation import Conversation
@@ -13,6 +14,7 @@ from empathkit.formats.row_order import in_output_order
 from empathkit.formats.store import Store, Thread
 from empathkit.scoring.measures import KINDS, RATINGS
 from empathkit.scoring.model import CONFIG, find_model
+from empathkit.scoring.runtime import check_runtime
 from empathkit.scoring.scorer import Scorer, Scores
 
 SCORE_COLUMNS: Columns = {
@@ -30,16 +32,17 @@ _BATCH_TURNS = 512
 _BATCH_CHARACTERS = 1_000_000
 
 
-def load_scorer(model: str | Path) -> Scorer:
+def load_scorer(model: str | Path, device: str = "cpu") -> Scorer:
+    check_runtime(device)
     folder = find_model(model)
     # A folder that has been trained again is loaded again.
     changed = (folder / CONFIG).stat().st_mtime_ns if (folder / CONFIG).exists() else 0
-    return _scorer(folder.absolute(), changed)
+    return _scorer(folder.absolute(), changed, device)
 
 
 @lru_cache(maxsize=2)
-def _scorer(folder: Path, changed: int) -> Scorer:
-    return Scorer(folder)
+def _scorer(folder: Path, changed: int, device: str) -> Scorer:
+    return Scorer(folder, device, None if device == "cpu" else float_encoder(folder))
 
 
 def own_columns(store: Store) -> Columns:

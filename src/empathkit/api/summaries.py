@@ -24,9 +24,12 @@ _ORIGIN_COLUMNS: Columns = {"source": "text", "model": "text"}
 _Scored = tuple[Conversation, list[Scores], Row]  # the row holds the origin columns
 
 
-def threads(data: Any, *, model: str | Path = "fast", **reading: Unpack[Reading]) -> Any:
+def threads(
+    data: Any, *, model: str | Path = "fast", device: str = "cpu", **reading: Unpack[Reading]
+) -> Any:
     """A row per conversation, most urgent first."""
-    return collect(threads_job(data, read_options(**reading), Listener(), model=model), data)
+    job = threads_job(data, read_options(**reading), Listener(), model=model, device=device)
+    return collect(job, data)
 
 
 def speakers(
@@ -34,21 +37,27 @@ def speakers(
     *,
     across_conversations: bool = False,
     model: str | Path = "fast",
+    device: str = "cpu",
     **reading: Unpack[Reading],
 ) -> Any:
     """A row per speaker of each conversation, or with `across_conversations` a row per name."""
     options = read_options(**reading)
     job = speakers_job(
-        data, options, Listener(), model=model, across_conversations=across_conversations
+        data,
+        options,
+        Listener(),
+        model=model,
+        device=device,
+        across_conversations=across_conversations,
     )
     return collect(job, data)
 
 
 @contextmanager
 def threads_job(
-    data: Any, reading: ReadOptions, listener: Listener, *, model: str | Path
+    data: Any, reading: ReadOptions, listener: Listener, *, model: str | Path, device: str = "cpu"
 ) -> Iterator[Job]:
-    scorer = load_scorer(model)
+    scorer = load_scorer(model, device)
     if missing := _missing(scorer, ["risk", "polarity", "intensity", *KINDS]):
         listener.warn(f"{missing} Conversations that it cannot judge are marked unread.")
     with stored(data, reading, listener) as store:
@@ -63,9 +72,10 @@ def speakers_job(
     listener: Listener,
     *,
     model: str | Path,
+    device: str = "cpu",
     across_conversations: bool = False,
 ) -> Iterator[Job]:
-    scorer = load_scorer(model)
+    scorer = load_scorer(model, device)
     if missing := _missing(scorer, ["empathy", "polarity", *KINDS]):
         listener.warn(f"{missing} The columns that depend on that are empty.")
     with stored(data, reading, listener) as store:

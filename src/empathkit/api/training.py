@@ -35,21 +35,26 @@ def train(
     gold: Mapping[str, str],
     max_steps: int | None = None,
     twin: bool | None = None,
+    device: str | None = None,
 ) -> None:
+    """Without a `device`, it trains on a card if PyTorch sees one."""
     require_extra("train")
+    from empathkit.training.processes import is_main_process, training_on
     from empathkit.training.recipe_file import read_recipe
 
-    recipe = read_recipe(recipe_path, twin=twin)
     try:
-        if recipe.network == "sdmped":
-            _train_drafter(recipe, recipe_path, data, folder, listener, max_steps)
-        elif recipe.network == "generator":
-            _train_generator(recipe, recipe_path, data, folder, listener, max_steps)
-        elif recipe.network == "hawk":
-            _train_hawk(recipe, data, folder, listener, max_steps)
-        else:
-            sources = _sources(recipe, recipe_path, data, gold, reading, listener)
-            _train_scorer(recipe, sources, folder, listener, max_steps)
+        with training_on(device):
+            recipe = read_recipe(recipe_path, twin=twin)
+            listener = listener if is_main_process() else Listener()
+            if recipe.network == "sdmped":
+                _train_drafter(recipe, recipe_path, data, folder, listener, max_steps)
+            elif recipe.network == "generator":
+                _train_generator(recipe, recipe_path, data, folder, listener, max_steps)
+            elif recipe.network == "hawk":
+                _train_hawk(recipe, data, folder, listener, max_steps)
+            else:
+                sources = _sources(recipe, recipe_path, data, gold, reading, listener)
+                _train_scorer(recipe, sources, folder, listener, max_steps)
     except OSError as error:
         raise EmpathkitError(
             f"{folder}: {error.strerror}. Name a folder that can be written."

@@ -41,6 +41,7 @@ def score(
     data: Any,
     *,
     model: str | Path = "fast",
+    device: str = "cpu",
     articles: Any = None,
     ranked_articles: bool = False,
     ray: str | None = None,
@@ -49,10 +50,10 @@ def score(
     """A row per turn, with its scores. `model` is `fast` or a model folder.
 
     `articles` is a table of `article_id` and `text`, for one of Team Hawk's models.
-    `ray` is a Ray cluster's address, or `local`.
+    `device` is `cpu`, `cuda` or `cuda:N`. `ray` is a Ray cluster's address, or `local`.
     """
     options, about = read_options(**reading), ArticleOptions(articles, ranked_articles)
-    job = jobs.score(data, options, Listener(), model=model, articles=about, ray=ray)
+    job = jobs.score(data, options, Listener(), model=model, device=device, articles=about, ray=ray)
     return collect(job, data, row_for_row=options)
 
 
@@ -69,6 +70,7 @@ def reply(
     generator: str | Path | None = None,
     generator_model: str | None = None,
     generator_timeout: float = SERVER_SECONDS,
+    device: str = "cpu",
     ray: str | None = None,
     **reading: Unpack[Reading],
 ) -> Any:
@@ -79,7 +81,17 @@ def reply(
         None if given is None else str(given) for given in (conversation, to, generator)
     )
     wanted = ReplyOptions(
-        n, name, turn, speaker, sensibility, seed, limit, writer, generator_model, generator_timeout
+        n,
+        name,
+        turn,
+        speaker,
+        sensibility,
+        seed,
+        limit,
+        writer,
+        generator_model,
+        generator_timeout,
+        device,
     )
     return collect(jobs.reply(data, read_options(**reading), Listener(), wanted, ray), data)
 
@@ -89,6 +101,7 @@ def evaluate(
     gold: Mapping[str, str],
     *,
     model: str | Path | None = None,
+    device: str = "cpu",
     articles: Any = None,
     ranked_articles: bool = False,
     seed: int = 0,
@@ -97,7 +110,7 @@ def evaluate(
     """A row per score in `gold`, which maps each to the column of its labels."""
     options, about = read_options(**reading), ArticleOptions(articles, ranked_articles)
     job = jobs.evaluate(
-        data, options, Listener(), gold=gold, model=model, seed=seed, articles=about
+        data, options, Listener(), gold=gold, model=model, device=device, seed=seed, articles=about
     )
     return collect(job, data)
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from empathkit.api.extras import require_extra
 from empathkit.api.listener import Listener
+from empathkit.errors import EmpathkitError
 
 Kept = TypeVar("Kept")
 # What to do with an item, and pairs of what stays here and an item. As `Workers.map`.
@@ -45,6 +46,13 @@ class Workers:
 
 
 HERE = Workers()
+
+
+def check_cluster_device(ray: str | None, device: str) -> None:
+    if ray is not None and device != "cpu":
+        raise EmpathkitError(
+            f"--device {device}: a cluster's workers run on CPUs. Leave out --ray or --device."
+        )
 
 
 @contextmanager

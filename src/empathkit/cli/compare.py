@@ -27,6 +27,7 @@ def compare(
     ] = None,
     output: options.Out = None,
     model: options.Model = "fast",
+    device: options.Device = "cpu",
     seed: Annotated[int, Option(help="For the resampling.")] = 0,
     format: options.Format = None,
     column: options.Column = None,
@@ -41,7 +42,15 @@ def compare(
     gate = None if fail_under is None else Gate(fail_under)
     with listening() as listener:
         job = compare_job(
-            a, b, reading, listener, speaker=speaker, model=model, seed=seed, gate=gate
+            a,
+            b,
+            reading,
+            listener,
+            speaker=speaker,
+            model=model,
+            device=device,
+            seed=seed,
+            gate=gate,
         )
         deliver(job, [a, b], output, None, "comparison_view:differences", listener)
     if gate and not gate.passes(listener):

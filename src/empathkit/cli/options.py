@@ -22,6 +22,8 @@ Out = Annotated[
     ),
 ]
 Model = Annotated[str, Option(metavar="fast|FOLDER", help="The scorer.")]
+DEVICES = "cpu|cuda|cuda:N"
+Device = Annotated[str, Option(metavar=DEVICES, help="Where the models run.")]
 Ray = Annotated[
     str | None,
     Option(

@@ -52,6 +52,7 @@ def reply(
         float,
         Option(metavar="SECONDS", help="For each of its answers.", rich_help_panel=_GENERATOR),
     ] = SERVER_SECONDS,
+    device: options.Device = "cpu",
     ray: options.Ray = None,
     format: options.Format = None,
     column: options.Column = None,
@@ -75,6 +76,7 @@ def reply(
         generator,
         generator_model,
         generator_timeout,
+        device,
     )
     with listening() as listener:
         job = jobs.reply(inputs, reading, listener, wanted, ray)

@@ -24,6 +24,7 @@ def report(
         ),
     ] = False,
     model: options.Model = "fast",
+    device: options.Device = "cpu",
     format: options.Format = None,
     column: options.Column = None,
     gap: options.Gap = "6h",
@@ -35,4 +36,6 @@ def report(
 
     reading = read_options(format, column, gap, dates, sheet)
     with listening() as listener:
-        write_report(inputs, output, reading, listener, model=model, anonymise=anonymise)
+        write_report(
+            inputs, output, reading, listener, model=model, device=device, anonymise=anonymise
+        )

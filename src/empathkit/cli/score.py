@@ -15,6 +15,7 @@ def score(
     inputs: options.Inputs,
     output: options.Out = None,
     model: options.Model = "fast",
+    device: options.Device = "cpu",
     articles: options.Articles = None,
     ranked_articles: options.RankedArticles = False,
     output_format: Annotated[
@@ -39,7 +40,14 @@ def score(
     about = ArticleOptions(articles, ranked_articles)
     with listening() as listener:
         job = jobs.score(
-            inputs, reading, listener, model=model, articles=about, output=output, ray=ray
+            inputs,
+            reading,
+            listener,
+            model=model,
+            device=device,
+            articles=about,
+            output=output,
+            ray=ray,
         )
         deliver(job, inputs, output, output_format, "views:turns", listener)
 
@@ -55,6 +63,7 @@ def evaluate(
     model: Annotated[
         str | None, Option(metavar="fast|FOLDER", help="Score the table again with this model.")
     ] = None,
+    device: options.Device = "cpu",
     articles: options.Articles = None,
     ranked_articles: options.RankedArticles = False,
     seed: Annotated[int, Option(help="For the resampling.")] = 0,
@@ -72,6 +81,13 @@ def evaluate(
     labels = pairs("--gold", [*gold, *(more_gold or [])], "empathy=my_rating")
     with listening() as listener:
         job = jobs.evaluate(
-            table, reading, listener, gold=labels, model=model, seed=seed, articles=about
+            table,
+            reading,
+            listener,
+            gold=labels,
+            model=model,
+            device=device,
+            seed=seed,
+            articles=about,
         )
         deliver(job, [table], output, None, "views:agreements", listener)

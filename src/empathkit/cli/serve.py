@@ -23,7 +23,11 @@ Token = Annotated[
 
 @app.command()
 def serve(
-    port: Port = 8000, host: Host = "localhost", token: Token = None, model: options.Model = "fast"
+    port: Port = 8000,
+    host: Host = "localhost",
+    token: Token = None,
+    model: options.Model = "fast",
+    device: options.Device = "cpu",
 ) -> None:
     """Start the JSON API, the report page and the writing aid."""
     from empathkit.api.extras import require_extra
@@ -31,4 +35,4 @@ def serve(
     require_extra("serve")
     from empathkit.server.running import run
 
-    run(host, port, token, model, StandardError())
+    run(host, port, token, model, device, StandardError())

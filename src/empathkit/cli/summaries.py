@@ -15,6 +15,7 @@ def threads(
     inputs: options.Inputs,
     output: options.Out = None,
     model: options.Model = "fast",
+    device: options.Device = "cpu",
     format: options.Format = None,
     column: options.Column = None,
     gap: options.Gap = "6h",
@@ -26,7 +27,7 @@ def threads(
 
     reading = read_options(format, column, gap, dates, sheet)
     with listening() as listener:
-        job = threads_job(inputs, reading, listener, model=model)
+        job = threads_job(inputs, reading, listener, model=model, device=device)
         deliver(job, inputs, output, None, "summary_views:threads", listener)
 
 
@@ -42,6 +43,7 @@ def speakers(
         ),
     ] = False,
     model: options.Model = "fast",
+    device: options.Device = "cpu",
     format: options.Format = None,
     column: options.Column = None,
     gap: options.Gap = "6h",
@@ -54,6 +56,11 @@ def speakers(
     reading = read_options(format, column, gap, dates, sheet)
     with listening() as listener:
         job = speakers_job(
-            inputs, reading, listener, model=model, across_conversations=across_conversations
+            inputs,
+            reading,
+            listener,
+            model=model,
+            device=device,
+            across_conversations=across_conversations,
         )
         deliver(job, inputs, output, None, "summary_views:speakers", listener)

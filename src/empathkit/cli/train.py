@@ -15,6 +15,7 @@ app = Typer()
 def corpus(
     inputs: options.Inputs,
     output: Annotated[Path, Option("--output", "-o", metavar="FOLDER", help="The corpus folder.")],
+    device: options.Device = "cpu",
     ray: options.Ray = None,
     format: options.Format = None,
     column: options.Column = None,
@@ -27,7 +28,7 @@ def corpus(
 
     reading = read_options(format, column, gap, dates, sheet)
     with listening() as listener:
-        build_corpus(inputs, output, reading, listener, ray)
+        build_corpus(inputs, output, reading, listener, ray, device)
 
 
 @app.command()
@@ -43,6 +44,10 @@ def train(
     size: Annotated[
         Literal["full", "twin"] | None,
         Option(help="A paper's own settings, or their small twin: the default without a GPU."),
+    ] = None,
+    device: Annotated[
+        str | None,
+        Option(metavar=options.DEVICES, help="Where it trains. Without it, a GPU if there is one."),
     ] = None,
     gold: Annotated[
         list[str] | None,
@@ -60,4 +65,14 @@ def train(
     labels = pairs("--gold", gold or [], "empathy=my_rating")
     twin = None if size is None else size == "twin"
     with listening() as listener:
-        train(recipe, data, output, reading, listener, gold=labels, max_steps=max_steps, twin=twin)
+        train(
+            recipe,
+            data,
+            output,
+            reading,
+            listener,
+            gold=labels,
+            max_steps=max_steps,
+            twin=twin,
+            device=device,
+        )

@@ -11,18 +11,18 @@ from empathkit.drafting.generator import CANDIDATES, MIN_P, MOST_TOKENS, TEMPERA
 from empathkit.drafting.instructions import messages
 from empathkit.drafting.scene import Scene
 from empathkit.errors import EmpathkitError
-from empathkit.networks.hardware import has_bfloat16
+from empathkit.networks.hardware import fastest_type
 from empathkit.scoring.sensibility import Level
 
 _LABELS = {"user": "Message", "assistant": "Reply"}
 
 
 class PretrainedGenerator:
-    def __init__(self, graph: GraphReader, name: str) -> None:
+    def __init__(self, graph: GraphReader, name: str, device: str = "cpu") -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self._graph = graph
-        dtype = torch.bfloat16 if has_bfloat16("cpu") else torch.float32
+        dtype = fastest_type(device)
         try:
             # Neither a pickle nor the model's own code is ever run.
             self.model: Any = AutoModelForCausalLM.from_pretrained(
@@ -35,11 +35,13 @@ class PretrainedGenerator:
                 "causal language model with safetensors weights (a folder, or a name on "
                 "huggingface.co, which must be in reach), or a server's URL, starting with http."
             ) from error
+        self.model.to(device)
 
     def write(self, scene: Scene, level: Level, seed: int) -> list[Candidate]:
         prompt = self.prompt(messages(scene, level, self._graph.read(scene)))
         room = getattr(self.model.config, "max_position_embeddings", 2048) - MOST_TOKENS
         tokens = torch.tensor([self.tokenizer.encode(prompt, add_special_tokens=False)[-room:]])
+        tokens = tokens.to(self.model.device)
         settings = GenerationConfig(
             do_sample=True,
             temperature=TEMPERATURE,
@@ -47,7 +49,7 @@ class PretrainedGenerator:
             max_new_tokens=MOST_TOKENS,
             num_return_sequences=CANDIDATES,
         )
-        with torch.random.fork_rng(devices=[]):
+        with torch.random.fork_rng(devices=[tokens.device] if tokens.is_cuda else []):
             torch.manual_seed(seed)
             written = self.model.generate(tokens, settings, attention_mask=torch.ones_like(tokens))
         texts = self.tokenizer.batch_decode(written[:, tokens.shape[1] :], skip_special_tokens=True)

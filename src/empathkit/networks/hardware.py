@@ -1,14 +1,40 @@
-"""What this machine computes fastest."""
+"""Which devices PyTorch has, and what they compute fastest."""
+
+from contextvars import ContextVar
 
 import torch
+
+from empathkit.errors import EmpathkitError
+from empathkit.scoring.runtime import card_of
+
+CHOSEN_FOR_TRAINING: ContextVar[str | None] = ContextVar("device", default=None)
+
+
+def check_torch(device: str) -> None:
+    card, cards = card_of(device), torch.cuda.device_count()
+    if card is None or (card < cards and torch.cuda.is_available()):
+        return
+    cure = (
+        f"Its cards are numbered from 0 to {cards - 1}."
+        if torch.cuda.is_available()
+        else "It needs an NVIDIA card, its driver, and a CUDA build of PyTorch (see pytorch.org). "
+        "Otherwise use --device cpu."
+    )
+    raise EmpathkitError(f"--device {device}: PyTorch sees no such card. {cure}")
 
 
 def has_bfloat16(device: str) -> bool:
     """Where the hardware has it, it is about three times as fast as float; emulated, slower."""
-    if device == "cuda":
+    if device == "cpu":
+        return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    with torch.cuda.device(device):
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    return bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+def fastest_type(device: str) -> torch.dtype:
+    return torch.bfloat16 if has_bfloat16(device) else torch.float32
 
 
 def training_device() -> str:
-    return "cuda" if torch.cuda.is_available() else "cpu"
+    """`cpu`, or `cuda` for this process's current card. Unless one was chosen, a card if any."""
+    return CHOSEN_FOR_TRAINING.get() or ("cuda" if torch.cuda.is_available() else "cpu")

@@ -5,7 +5,7 @@ turn's score. Each window is therefore a call of its own, on one thread per core
 """
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import chain
@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from onnxruntime import InferenceSession
 from tokenizers import Encoding, Tokenizer
 
 from empathkit.conversation import Conversation
@@ -65,8 +66,9 @@ class Recall:
 
 
 class Network:
-    def __init__(self, folder: Path) -> None:
-        self._encoder, self._heads = open_session(folder / ENCODER), open_session(folder / HEADS)
+    def __init__(self, folder: Path, encoder: InferenceSession | None = None) -> None:
+        self._encoder = encoder or open_session(folder / ENCODER)
+        self._heads = open_session(folder / HEADS)
         self._memory_width = self._heads.get_inputs()[1].shape[1]
         self._tokenizer = Tokenizer.from_file(str(folder / TOKENIZER))
         self._tokenizer.encode_special_tokens = True  # a typed "[SEP]" is text
@@ -105,9 +107,7 @@ class Network:
             for ids, spans in zip((each.ids for each in encodings), ranges, strict=True)
             for start, end in spans
         ]
-        tasks = (tokens[at : at + _TASK_WINDOWS] for at in range(0, len(tokens), _TASK_WINDOWS))
-        encoded = chain.from_iterable(spread(self._encode, tasks))
-        vectors, memories, evidence = zip(*encoded, strict=True)
+        vectors, memories, evidence = zip(*self._encode_all(tokens, spread), strict=True)
 
         counts = np.array([len(spans) for spans in ranges])
         starts = counts.cumsum() - counts
@@ -141,6 +141,12 @@ class Network:
             encodings=encodings,
             windows=[[(start, end, next(marks)[1:-1]) for start, end in spans] for spans in ranges],
         )
+
+    def _encode_all(
+        self, windows: list[list[int]], spread: Callable[..., Any]
+    ) -> Iterable[list[Floats]]:
+        tasks = (windows[at : at + _TASK_WINDOWS] for at in range(0, len(windows), _TASK_WINDOWS))
+        return chain.from_iterable(spread(self._encode, tasks))
 
     def _encode(self, windows: list[list[int]]) -> list[list[Floats]]:
         return [self._encoder.run(None, {"tokens": np.array([each], np.int64)}) for each in windows]

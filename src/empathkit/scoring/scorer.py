@@ -1,6 +1,7 @@
 """The scorer: conversations in, each turn's scores out."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -9,12 +10,14 @@ from numpy.typing import NDArray
 
 from empathkit.conversation import Conversation
 from empathkit.errors import EmpathkitError
+from empathkit.scoring.batched import BatchedNetwork
 from empathkit.scoring.context import Context
 from empathkit.scoring.evidence import Clauses
 from empathkit.scoring.hawk.network import HawkNetwork
 from empathkit.scoring.measures import EMOTIONS, KINDS, RATINGS
 from empathkit.scoring.model import BUNDLED, find_model, read_config
 from empathkit.scoring.network import Floats, Network, Reading, Recall
+from empathkit.scoring.runtime import open_session
 
 
 class Scores(NamedTuple):
@@ -41,9 +44,20 @@ def decide_levels(chances: Floats, thresholds: Sequence[Any]) -> NDArray[np.int6
 
 
 class Scorer:
-    def __init__(self, folder: Path) -> None:
+    def __init__(
+        self, folder: Path, device: str = "cpu", float_encoder: Path | None = None
+    ) -> None:
+        """The int8 encoder runs on the CPU alone. Elsewhere, `float_encoder` takes its place."""
         self.config = read_config(folder)
-        self.network = HawkNetwork(folder) if self.config.network == "hawk" else Network(folder)
+        self.network: HawkNetwork | Network
+        if self.config.network == "hawk":
+            self.network = HawkNetwork(folder, device)
+        elif float_encoder:
+            self.network = BatchedNetwork(folder, open_session(float_encoder, device=device))
+            # Its scores differ a little, so rows and journals must be able to tell the two apart.
+            self.config = replace(self.config, name=f"{self.config.name}-float")
+        else:
+            self.network = Network(folder)
         self._name = next((name for name, at in BUNDLED.items() if at == folder), str(folder))
 
     def __reduce__(self) -> tuple[Any, ...]:

@@ -30,9 +30,11 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 }
 
 
-def create_app(model: str | Path, token: str | None, limits: Limits) -> FastAPI:
+def create_app(
+    model: str | Path, token: str | None, limits: Limits, device: str = "cpu"
+) -> FastAPI:
     folder = find_model(model).absolute()
-    scorer = load_scorer(folder)
+    scorer = load_scorer(folder, device)
     quick = Threads(Queue("messages", limits.quick_queue, 1))
     batches = Threads(Queue("batches", limits.batch_queue, 5))
     seconds = limits.worker_seconds
@@ -57,8 +59,8 @@ def create_app(model: str | Path, token: str | None, limits: Limits) -> FastAPI:
         **protections(token, limits),
     )
     app.include_router(conversation_routes(Conversations(scorer, quick, limits)))
-    app.include_router(verb_routes(folder, batches, drafter, limits))
-    app.include_router(upload_routes(folder, reader, limits))
+    app.include_router(verb_routes(folder, device, batches, drafter, limits))
+    app.include_router(upload_routes(folder, device, reader, limits))
     app.include_router(aid_routes(scorer, quick))
     app.mount("/assets", StaticFiles(directory=REPORT_ASSETS))
     app.frontend("/", directory=PAGES, fallback=None)

@@ -24,10 +24,12 @@ _MAKE_ONE = 'python -c "import secrets; print(secrets.token_urlsafe())" makes on
 _STOP_SECONDS = 2  # for open requests to finish
 
 
-def run(host: str, port: int, token: str | None, model: str, listener: Listener) -> None:
+def run(
+    host: str, port: int, token: str | None, model: str, device: str, listener: Listener
+) -> None:
     sockets = open_port(host, port, token)
     files.spill_to_working_folder()
-    app = create_app(model, token, Limits())
+    app = create_app(model, token, Limits(), device)
     remarks = []
     if (folder := files.working_folder()) != files.MEMORY:
         remarks.append(f"Uploads lie in {folder} while they are read, and are then deleted.")

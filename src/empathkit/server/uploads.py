@@ -25,7 +25,7 @@ MultiPartParser.spool_max_size = 0  # never: by default, an upload goes to disk 
 Options = Annotated[schemas.FileOptions, Query()]
 
 
-def upload_routes(model: Path, reader: Subprocess, limits: Limits) -> APIRouter:
+def upload_routes(model: Path, device: str, reader: Subprocess, limits: Limits) -> APIRouter:
     routes = APIRouter(prefix=FILES, tags=["Files"])
 
     async def run(
@@ -33,7 +33,9 @@ def upload_routes(model: Path, reader: Subprocess, limits: Limits) -> APIRouter:
     ) -> bytes:
         own = given.model_dump(exclude=set(schemas.FileOptions.model_fields))
         watch = work.Watch(limits.turns)
-        task = partial(task, reading=given.reading(), listener=watch, model=model, **own)
+        task = partial(
+            task, reading=given.reading(), listener=watch, model=model, device=device, **own
+        )
         contents = [(file.filename or "", await file.read()) for file in files]
         folder = Path(tempfile.mkdtemp(prefix="empathkit-", dir=working_folder()))
         try:

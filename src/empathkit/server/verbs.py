@@ -21,16 +21,18 @@ from empathkit.server.workers import Subprocess, Threads, while_wanted
 JSON = "application/json"
 
 
-def verb_routes(model: Path, workers: Threads, drafter: Subprocess, limits: Limits) -> APIRouter:
+def verb_routes(
+    model: Path, device: str, workers: Threads, drafter: Subprocess, limits: Limits
+) -> APIRouter:
     routes = APIRouter(prefix="/api", tags=["Messages"])
 
     async def run(
         request: Request, task: Callable[..., bytes], *data: Any, **options: Any
     ) -> bytes:
         watch = work.Watch(limits.turns)
+        task = partial(task, *data, listener=watch, model=model, device=device, **options)
         try:
-            started = workers.run(partial(task, *data, listener=watch, model=model, **options))
-            return await while_wanted(request, started)
+            return await while_wanted(request, workers.run(task))
         finally:
             watch.abandoned = True
 
@@ -80,6 +82,7 @@ def verb_routes(model: Path, workers: Threads, drafter: Subprocess, limits: Limi
             sensibility=body.sensibility,
             seed=body.seed,
             limit=body.limit,
+            device=device,
         )
         task = partial(
             work.rows,

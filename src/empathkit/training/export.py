@@ -8,7 +8,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import numpy as np
 import onnx
 import torch
 from onnx import numpy_helper
@@ -19,6 +18,8 @@ from empathkit.networks.fast import MEMORY, FastScorer
 from empathkit.scoring.context import HISTORY
 from empathkit.scoring.model import CONFIG, ENCODER, HEADS
 from empathkit.scoring.windows import WINDOW
+from empathkit.training.float_encoder import stored_weights
+from empathkit.training.processes import is_main_process
 
 _TRANSPOSED = "_Transposed"  # as the quantiser names the weights that it transposes
 
@@ -101,13 +102,7 @@ def trace(
 def load_exported(network: FastScorer, folder: Path) -> None:
     """Give a network an exported model's weights, so that no float copy has to be shipped."""
     for module, file in ((network.encoder, ENCODER), (network.heads, HEADS)):
-        stored = {
-            tensor.name: numpy_helper.to_array(tensor)
-            for tensor in onnx.load(folder / file).graph.initializer
-        }
-        for name in [name.removesuffix("_quantized") for name in stored if "_quantized" in name]:
-            steps = stored[f"{name}_quantized"].astype(np.float32) - stored[f"{name}_zero_point"]
-            stored[name] = steps * stored[f"{name}_scale"]
+        stored = stored_weights(onnx.load(folder / file))
         for name, weights in module.named_parameters():
             values = stored[name] if name in stored else stored[name + _TRANSPOSED].T
             weights.data.copy_(torch.tensor(values).view_as(weights))
@@ -118,6 +113,8 @@ def staged(folder: Path) -> Iterator[Path]:
     """A place to write a model's files, which then take their places in its folder."""
     with TemporaryDirectory(dir=folder) as temporary:
         yield Path(temporary)
+        if not is_main_process():  # the others hold the same weights
+            return
         # The config goes last: until then, its checksums refuse a folder that is half new.
         for file in sorted(Path(temporary).iterdir(), key=lambda file: file.name == CONFIG):
             file.replace(folder / file.name)

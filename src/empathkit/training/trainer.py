@@ -1,7 +1,8 @@
 """The one trainer, for any network that maps a batch to its named losses.
 
 Each step is seeded by its number, so a run that was stopped ends with the same weights as one
-that was not.
+that was not. With several processes each takes the next step's batch, and their gradients are
+averaged into one update. Steps still count batches, so a checkpoint suits any number of processes.
 """
 
 from collections.abc import Callable
@@ -10,14 +11,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import torch
-from accelerate import Accelerator
 from accelerate.utils import send_to_device
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import nn
 
 from empathkit.errors import EmpathkitError
-from empathkit.networks.hardware import has_bfloat16, training_device
+from empathkit.training.processes import make_accelerator
 from empathkit.training.recipe import Schedule
 
 CHECKPOINT_FORMAT = "1"
@@ -48,31 +48,38 @@ def fit(
     `pretrained` is the part of the network that learns at the gentler rate. `run_id` stands for
     the recipe and the data, so that a checkpoint of another run is never taken up.
     """
-    device = training_device()
-    precision = "bf16" if has_bfloat16(device) else "no"
-    accelerator = Accelerator(mixed_precision=precision, cpu=device == "cpu")
+    accelerator = make_accelerator()
+    processes = accelerator.num_processes
     network.to(accelerator.device).train()
     optimizer = _optimizer(network, pretrained, schedule)
     rates = [group["lr"] for group in optimizer.param_groups]
     done = _resume(checkpoint, run_id, network, optimizer) if checkpoint.exists() else 0
     last = min(len(batches), max_steps or len(batches))
     warmup = max(1.0, schedule.warmup * len(batches))
-    for step in range(done, last):
-        torch.manual_seed(schedule.seed * 1_000_003 + step)
+    together = accelerator.prepare_model(network) if processes > 1 else network
+    for step in range(done, last, processes):
+        done = min(step + processes, last)
+        # At the end there may be too few batches. A process without one repeats the last, unheard.
+        own = step + accelerator.process_index
+        own, share = min(own, done - 1), (own < done) * processes / (done - step)
+        torch.manual_seed(schedule.seed * 1_000_003 + own)
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * min((step + 1) / warmup, 1.0) * (1 - step / len(batches))
-        batch = batches[step]
+        batch = batches[own]
         with accelerator.autocast():
-            losses = network(replace(batch, **send_to_device(vars(batch), accelerator.device)))
-        accelerator.backward(sum(losses.values()))
+            losses = together(replace(batch, **send_to_device(vars(batch), accelerator.device)))
+        accelerator.backward(share * sum(losses.values()))
         nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         optimizer.step()
         optimizer.zero_grad()
-        done = step + 1
-        if done % schedule.checkpoint_steps == 0 or done == last:
+        is_due = done % schedule.checkpoint_steps < done - step or done == last
+        if is_due and accelerator.is_main_process:
             _save(checkpoint, run_id, done, network, optimizer)
         if on_step:
             on_step(done, last, {name: loss.item() for name, loss in losses.items()})
+    if processes > 1:
+        accelerator.unwrap_model(together, keep_fp32_wrapper=False)  # takes autocast off `forward`
+        accelerator.wait_for_everyone()
     network.cpu().eval()
     return done
 

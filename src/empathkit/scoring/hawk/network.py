@@ -27,10 +27,10 @@ class _Turn(NamedTuple):
 
 
 class HawkNetwork:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
         self.inputs = Inputs.load(folder)
-        self._article = open_session(folder / ARTICLE)
-        self._conversation = open_session(folder / CONVERSATION)
+        self._article = open_session(folder / ARTICLE, device=device)
+        self._conversation = open_session(folder / CONVERSATION, device=device)
 
     def read(self, conversations: Sequence[Conversation]) -> Iterator[Reading]:
         """Every turn of the conversations, in order, a chunk at a time."""
