@@ -37,7 +37,7 @@ class Client(HTTPConnection):
         content = answer.read()
         if answer.status >= 300:
             raise RuntimeError(f"{answer.status}: {content!r}")
-        return json.loads(content or b"null")
+        return json.loads(content) if "json" in answer.getheader("Content-Type", "") else content
 
     @contextmanager
     def conversation(self) -> Iterator[Callable[[Row], Row]]:
