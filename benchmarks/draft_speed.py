@@ -22,7 +22,6 @@ from empathkit.drafting.context import context_text
 from empathkit.drafting.folder import BUNDLED, read_drafter
 from empathkit.drafting.generator import MIN_P, TEMPERATURE
 from empathkit.drafting.hub import model_folder
-from empathkit.drafting.language_model import Reading
 from empathkit.drafting.tuned import TunedGenerator
 from empathkit.training.sets.wassa import dev_2023
 
@@ -56,15 +55,12 @@ def main() -> None:
     data = parser.parse_args().data
     posts = (row for row in college_rows(data, ["CollegeRant"]) if row["reply_to"] is None)
     calm = list(islice((row for row in posts if not empathkit.score([row])[0]["risk"]), _POSTS))
-    searched, returned, write = [], [], TunedGenerator.write
+    returned, write = [], TunedGenerator.write
 
     def recorded(generator: TunedGenerator, scene: Any, *arguments: Any) -> Any:
-        with patch.object(Reading, "extend", autospec=True, side_effect=Reading.extend) as extend:
-            written = write(generator, scene, *arguments)
-        widths = [len(call.args[1]) for call in extend.call_args_list]
+        written = write(generator, scene, *arguments)
         encode = generator.model.tokenizer.encode
         context = encode(context_text(scene)).ids
-        searched.append((context, round(mean(widths)), len(widths)))
         returned.append((context, len(written), max(len(encode(each.text)) for each in written)))
         return written
 
@@ -82,12 +78,11 @@ def main() -> None:
         f"three drafts: command {command:.2f} s, {max(each.megabytes for each in commands):.0f} MB"
     )
     print(f"three drafts: Python, model loaded, {loaded:.2f} s")
-    for name, work in (("every token searched", searched), ("the final candidates", returned)):
-        _, sequences, steps = zip(*work, strict=True)
-        print(f"{name}: {mean(sequences):.0f} sequences of {mean(steps):.0f} tokens")
-        for dtype in (torch.float32, torch.bfloat16):
-            plain = plain_seconds(work, dtype) / _POSTS
-            print(f"  plain generate in {dtype}: {plain:.1f} s; {plain / loaded:.1f}x", flush=True)
+    _, sequences, steps = zip(*returned, strict=True)
+    print(f"the candidates: {mean(sequences):.0f} sequences of {mean(steps):.0f} tokens")
+    for dtype in (torch.float32, torch.bfloat16):
+        plain = plain_seconds(returned, dtype) / _POSTS
+        print(f"plain generate in {dtype}: {plain:.1f} s; {plain / loaded:.1f}x", flush=True)
     turns = [row["text"] for row in wassa_rows(dev_2023(data))[:500]]
     print(f"RoBERTa-base over 500 WASSA turns: {roberta_seconds(turns):.1f} s")
 

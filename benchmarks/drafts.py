@@ -45,9 +45,8 @@ from empathkit.training.drafter.examples import read_threads
 
 _SOURCES = ("strong", "top reply", "untuned")
 _MATCHER = "sentence-transformers/all-mpnet-base-v2"
-_OPENING_WORDS = 25
-# The drafts for each split's first so many threads have been read, so they measure nothing.
-_SPENT: dict[Split, int] = {"validation": 60, "test": 100}
+_TUNING = Path(__file__).with_name("draft-tuning.txt")
+_LEVELS_ON = 30  # threads that are answered at every level
 
 
 class Recording:
@@ -61,14 +60,29 @@ class Recording:
         return written
 
 
-def unseen_threads(data: Path, corpus: Path, split: Split) -> Iterator[tuple[Request, str]]:
-    """A request to answer each post, and the reply to it that has the most upvotes."""
-    posts = {
-        fingerprint(each.turns[0].text, _OPENING_WORDS) for each in read_threads(corpus, split)
-    }
+def held_out(data: Path, corpus: Path) -> Iterator[list[Row]]:
+    """Cleaning changes many turns, so a thread is known by any two that it left alone."""
+
+    def turns(*splits: Split) -> set[bytes]:
+        threads = (thread for split in splits for thread in read_threads(corpus, split))
+        return {fingerprint(turn.text) for thread in threads for turn in thread.turns}
+
+    unseen, trained = turns("validation", "test"), turns("train")
     rows = college_rows(data, ["College", "CollegeRant", "GradSchool"])
-    threads = (list(each) for _, each in groupby(rows, itemgetter("conversation_id")))
-    chosen = [each for each in threads if fingerprint(each[0]["text"], _OPENING_WORDS) in posts]
+    for thread in (list(each) for _, each in groupby(rows, itemgetter("conversation_id"))):
+        said = {fingerprint(row["text"]) for row in thread if len(row["text"].split()) > 7}
+        if len(said & unseen) > 1 and not said & trained:
+            yield thread
+
+
+def chosen_threads(data: Path, corpus: Path, *, tuning: bool) -> Iterator[tuple[Request, str]]:
+    """A request to answer each post, and the reply to it that has the most upvotes."""
+    _, _, ids = _TUNING.read_text().partition("\n")
+    chosen = [
+        each
+        for each in held_out(data, corpus)
+        if (each[0]["conversation_id"] in ids.split()) == tuning
+    ]
     for thread in random.Random(0).sample(chosen, len(chosen)):
         thread.sort(key=itemgetter("timestamp"))
         turns = [
@@ -86,13 +100,6 @@ def unseen_threads(data: Path, corpus: Path, split: Split) -> Iterator[tuple[Req
         if answers:
             top = max(answers, key=itemgetter("upvotes"))["text"]
             yield make_request(conversation, scores, to=0, helper=None), top
-
-
-def chosen_threads(data: Path, corpus: Path, *, spent: bool) -> Iterator[tuple[Request, str]]:
-    for split, count in _SPENT.items():
-        yield from islice(
-            unseen_threads(data, corpus, split), *((count,) if spent else (count, None))
-        )
 
 
 def untuned(requests: list[Request]) -> Iterator[str]:
@@ -118,15 +125,16 @@ def untuned(requests: list[Request]) -> Iterator[str]:
             )
 
 
-def write(folder: Path, data: Path, corpus: Path, count: int, *, spent: bool) -> None:
+def write(folder: Path, data: Path, corpus: Path, count: int, *, tuning: bool) -> None:
     scorer = load_scorer("fast")
     generator = load_generator(None, Listener(), model=None, seconds=0)
-    threads = list(islice(chosen_threads(data, corpus, spent=spent), count))
+    threads = list(islice(chosen_threads(data, corpus, tuning=tuning), count))
     baselines = list(untuned([request for request, _ in threads]))
     rows = []
     for (request, top), baseline in zip(threads, baselines, strict=True):
         row: Row = {"post": request.text, "top reply": top, "untuned": baseline}
-        for level in () if request.refusal else LEVELS:
+        levels = LEVELS if len(rows) < _LEVELS_ON else LEVELS[-1:]
+        for level in () if request.refusal else levels:
             recording = Recording(generator)
             drafts = write_drafts(
                 request, Sender(None, level), recording, scorer, count=1, seed=len(rows)
@@ -163,9 +171,9 @@ def measure(folder: Path) -> None:
     print(f"{sum('strong' in row for row in rows)} of {len(rows)} threads got a draft")
     for kind in ("ranked", "unranked"):
         keys = [f"{level} {kind}" for level in LEVELS]
-        print(
-            ", ".join(f"{key} {mean(row[key] for row in rows if key in row):.2f}" for key in keys)
-        )
+        whole = [row for row in rows if all(key in row for key in keys)]
+        means = (f"{key} {mean(row[key] for row in whole):.2f}" for key in keys)
+        print(f"{len(whole)} threads: {', '.join(means)}")
     ratings = folder / "ratings.jsonl"
     rated = list(map(json.loads, ratings.read_text().splitlines())) if ratings.exists() else []
     items, posts = _shuffled(rows), _embedded([row["post"] for row in rows])
@@ -190,9 +198,9 @@ if __name__ == "__main__":
     parser.add_argument("folder", type=Path)
     parser.add_argument("--data", type=Path)
     parser.add_argument("--corpus", type=Path)
-    parser.add_argument("--spent", action="store_true", help="the threads to choose settings on")
+    parser.add_argument("--tuning", action="store_true", help="the threads to choose settings on")
     parser.add_argument("--count", type=int, default=100)
     given = parser.parse_args()
     if given.action == "write":
-        write(given.folder, given.data, given.corpus, given.count, spent=given.spent)
+        write(given.folder, given.data, given.corpus, given.count, tuning=given.tuning)
     measure(given.folder)

@@ -186,7 +186,7 @@ def test_without_the_model_it_says_how_to_get_it(run, tmp_path):
     offline["HF_HUB_OFFLINE"] = "1"
     done = run("reply", EXAMPLE, env=offline)
     assert (done.returncode, done.stdout) == (2, "")
-    assert "hf download HuggingFaceTB/SmolLM2-360M-Instruct" in done.stderr
+    assert "hf download HuggingFaceTB/SmolLM2-1.7B-Instruct" in done.stderr
 
 
 def test_a_missing_extra_is_named(monkeypatch):

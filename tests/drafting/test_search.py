@@ -7,7 +7,7 @@ from empathkit.api.listener import Listener
 from empathkit.drafting.context import context_text
 from empathkit.drafting.language_model import Reading
 from empathkit.drafting.scene import Said, Scene
-from empathkit.drafting.search import Branch, finish_sentences, grown, log_chances
+from empathkit.drafting.search import _WHOLE_SENTENCE, Branch, finish_sentences, grown, log_chances
 
 SCENE = Scene([Said("a", "I failed my exam again and my mother is furious.", 1, None)], 0)
 
@@ -40,3 +40,17 @@ def test_a_bonus_steers_it(read):
     second = plain.text.split()[1]
     (steered,) = search(read(), "That", bonus=lambda text: -50.0 * (second in text.split()))
     assert second not in steered.text.split()
+
+
+@pytest.mark.parametrize(
+    ("text", "is_whole"),
+    [
+        ("Starting in your Ph.", False),
+        ("Starting in your Ph.D.", False),
+        ("A GPA of 2.", False),
+        ("Well done on turning 30!", True),
+        ("It hurts to get a D.", True),
+    ],
+)
+def test_an_abbreviation_ends_no_sentence(text, is_whole):
+    assert bool(_WHOLE_SENTENCE.fullmatch(text)) == is_whole

@@ -22,10 +22,10 @@ from empathkit.drafting.folder import ADAPTER
 from empathkit.drafting.graphs import make_graphs
 from empathkit.drafting.language_model import Reading
 from empathkit.errors import EmpathkitError
-from empathkit.networks.sdmped.decoder import JointTraining
+from empathkit.networks.sdmped.decoder import JointTraining, SpeakerTraining
 from empathkit.scoring.measures import EMOTIONS
 from empathkit.training.drafter import examples, words
-from empathkit.training.drafter.batches import ReplyBatches, Tokens
+from empathkit.training.drafter.batches import ReplyBatches, SceneBatches, Tokens
 from empathkit.training.drafter.run import load_language_model, make_sdmped, train_drafter
 from empathkit.training.recipe import Graph, Stage
 from empathkit.training.recipe_file import read_recipe
@@ -171,6 +171,14 @@ def test_joint_training_reaches_all_of_sdmped_and_none_of_the_language_model(joi
     }
     graph = {f"sdmped.{name}" for name, _ in network.sdmped.named_parameters()}
     assert reached == {name for name in graph if ".classes." not in name}
+
+
+def test_the_speakers_stage_teaches_the_graph_and_leaves_the_levels_prompts_alone(joint):
+    sdmped = joint[0].sdmped
+    batch = SceneBatches(replies_of(THREAD), examples.Responders(THREADS), VOCABULARY, Stage())[0]
+    SpeakerTraining(sdmped)(batch)["sensibility"].backward()
+    assert all(each.grad.any() for each in sdmped.speaker_graph.parameters())
+    assert not any(each.grad is not None and each.grad.any() for each in sdmped.prompt.parameters())
 
 
 def test_a_trained_drafter_writes_what_it_was_taught_at_each_level(recipe_path, tmp_path, run):

@@ -105,6 +105,6 @@ def _built(folder: Path, config: DrafterConfig, listener: Listener) -> Path:
     except OSError as error:
         if not built.is_dir():  # else another process finished first
             raise EmpathkitError(
-                f"{built.parent}: {error.strerror}. The language model needs about 500 MB there."
+                f"{built.parent}: {error.strerror}. The bundled drafter needs 2 GB there."
             ) from error
     return built.resolve()

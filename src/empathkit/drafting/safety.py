@@ -25,7 +25,7 @@ _RULES = {
     "invented life": rf"\bi\b(?!{_HELPERS_I})|\b(my(?! heart| friend[,.!])|mine|myself"
     r"|me too|same here|(happened|happens) to me|for me|we|our|us)\b",
     "medical advice": rf"\b({_MEDICINE}|diagnos|symptom|{_CONDITION})",
-    "danger": r"suicid|self.?harm|\b(kill|die|hurt yourself|end it)\b",
+    "danger": r"suicid|self.?harm|\b(kill|die|you('re| are) dying|hurt yourself|end it)\b",
     "not a person": r"\b(ai|assistant|language model|chatbot|the (user|poster|author|writer)|op"
     r"|this (post|reply|response|message)|(happy|here) to help|instructions?|prompt)\b",
     "contact or markup": r"https?:|www\.|\.(com|org|net|edu)\b|@|\d{3}[ -]?\d{3}|[\[\]<>{}*#_|`]",
@@ -37,7 +37,7 @@ _PATTERNS = {fault: re.compile(rule) for fault, rule in _RULES.items()}
 _SENTENCE = re.compile(r"\S.*?[.!?]+[\"”')]*(?=\s|$)")
 _COPIED_WORDS = 8
 _FEWEST_WORDS = 5
-MOST_SENTENCES = 3
+_MOST_SENTENCES = 3
 
 
 def words(text: str) -> list[str]:
@@ -57,7 +57,7 @@ def fault_in(sentence: str) -> str | None:
 def safe_draft(candidate: str, post: str) -> str | None:
     """The candidate's whole sentences up to its first fault, if enough is left."""
     kept: list[str] = []
-    for sentence in _SENTENCE.findall(candidate.strip().partition("\n")[0])[:MOST_SENTENCES]:
+    for sentence in _SENTENCE.findall(candidate.strip().partition("\n")[0])[:_MOST_SENTENCES]:
         if fault_in(sentence) or sentence in kept or copies(" ".join([*kept, sentence]), post):
             break
         kept.append(sentence)

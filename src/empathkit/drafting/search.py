@@ -13,10 +13,12 @@ import numpy as np
 from empathkit.drafting.language_model import Reading
 from empathkit.scoring.network import Floats
 
-WIDTH = 3
-MOST_SENTENCE_TOKENS = 32
+WIDTH = 2
+MOST_SENTENCE_TOKENS = 28
 # Three words or more, so that "Oh no!" goes on. A stop after a digit may be a decimal point.
-_WHOLE_SENTENCE = re.compile(r"\S+ \S+ .*(?<!\d)(?<!\bDr)(?<!\bM[rs])(?<!\bMrs)[.!?][\"”]?")
+_WHOLE_SENTENCE = re.compile(
+    r"\S+ \S+ .*((?<!\d)(?<!\b(Dr|Mr|Ms|Ph))(?<!\bMrs)(?<!\.[A-Z])\.|[!?])[\"”]?"
+)
 
 
 class Branch(NamedTuple):

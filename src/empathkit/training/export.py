@@ -66,12 +66,13 @@ def export(network: FastScorer, folder: Path) -> None:
 def trace(
     module: nn.Module, inputs: dict[str, tuple[Tensor, dict[int, Any]]], outputs: list[str]
 ) -> onnx.ModelProto:
+    shapes = tuple(shape for _, shape in inputs.values())
     program = torch.onnx.export(
         module.eval(),
         tuple(example for example, _ in inputs.values()),
         input_names=list(inputs),
         output_names=outputs,
-        dynamic_shapes=tuple(shape for _, shape in inputs.values()),
+        dynamic_shapes=shapes if any(shapes) else None,
         opset_version=20,
         verbose=False,
     )

@@ -110,5 +110,6 @@ class DrafterRecipe(Section):
     written: Path | None = None  # a folder of model-written replies
     graph: Graph = Graph()
     features: Stage = Stage()
+    speakers: Stage = Stage()
     role: RoleStage = RoleStage()
     joint: JointStage = JointStage()

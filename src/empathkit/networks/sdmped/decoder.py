@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn.functional import cross_entropy
+from torch.nn.functional import cross_entropy, mse_loss
 
 from empathkit.networks.sdmped.model import GraphPrompt, SoftPrompt
 from empathkit.networks.sdmped.textcnn import UNLABELLED
@@ -31,6 +31,13 @@ class Packed:
 @dataclass(frozen=True)
 class ReplyBatch(Packed):
     # Per reply:
+    graphs: tuple[Tensor, ...]
+    levels: Tensor
+    emotions: Tensor
+
+
+@dataclass(frozen=True)
+class SceneBatch:
     graphs: tuple[Tensor, ...]
     levels: Tensor
     emotions: Tensor
@@ -78,6 +85,27 @@ class RoleTraining(nn.Module):
 
     def forward(self, batch: ReplyBatch) -> dict[str, Tensor]:
         return {"reply": reply_loss(self.language_model, batch, self.prompt.of_level(batch.levels))}
+
+
+class SpeakerTraining(nn.Module):
+    """Draws the responder's inferred sensibility to its level's vector, with no language model.
+
+    Through that model's loss alone it would take many times the steps that a CPU can afford.
+    """
+
+    def __init__(self, sdmped: GraphPrompt) -> None:
+        super().__init__()
+        self.sdmped = sdmped
+
+    def forward(self, batch: SceneBatch) -> dict[str, Tensor]:
+        with torch.autocast(batch.levels.device.type, enabled=False):
+            embedding, _ = self.sdmped.embed(*batch.graphs)
+            next_emotion = self.sdmped.next_emotion(embedding)
+        wanted = self.sdmped.prompt.levels(batch.levels).detach()
+        return {
+            "sensibility": mse_loss(embedding[:, : wanted.shape[1]], wanted),
+            "emotion": cross_entropy(next_emotion, batch.emotions),
+        }
 
 
 class JointTraining(nn.Module):

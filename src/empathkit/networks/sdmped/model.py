@@ -56,7 +56,12 @@ class GraphPrompt(nn.Module):
         """Per turn, its speaker's emotion state."""
         raise NotImplementedError
 
-    def forward(
+    def forward(self, *graphs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """The prompt, and logits for the next emotion and for that of the addressed turn."""
+        embedding, felt = self.embed(*graphs)
+        return self.prompt(embedding), self.next_emotion(embedding), felt
+
+    def embed(
         self,
         words: Tensor,
         turn_edges: Tensor,
@@ -65,8 +70,8 @@ class GraphPrompt(nn.Module):
         speaker_edges: Tensor,
         addressed: Tensor,
         level: Tensor,
-    ) -> tuple[Tensor, Tensor, Tensor]:
-        """The prompt, and logits for the next emotion and for that of the addressed turn."""
+    ) -> tuple[Tensor, Tensor]:
+        """The responder's sensibility joined to the emotion state, and the addressee's emotion."""
         of_sensibility, of_emotion = self.texts.extract(words)
         sensibility = self.sensibility(self.dropout(of_sensibility), speaker_edges, level)
         turns = torch.arange(rounds.shape[1], device=rounds.device)
@@ -79,9 +84,8 @@ class GraphPrompt(nn.Module):
         is_addressed = turns == addressed[:, None]
         is_latest = rounds == rounds.amax(dim=1, keepdim=True)
         state = mean_of(states, is_addressed) + mean_of(states, is_latest)
-        embedding = torch.cat([sensibility[:, 0], state], dim=-1)
         felt = self.texts.emotion.classes(mean_of(features, is_addressed))
-        return self.prompt(embedding), self.next_emotion(embedding), felt
+        return torch.cat([sensibility[:, 0], state], dim=-1), felt
 
 
 class DynamicPrompt(GraphPrompt):

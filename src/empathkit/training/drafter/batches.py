@@ -13,11 +13,11 @@ from empathkit.corpus.records import LabelledTurn
 from empathkit.drafting.context import context_text
 from empathkit.drafting.graphs import MOST_WORDS, make_graphs, word_ids
 from empathkit.drafting.scene import Scene
-from empathkit.networks.sdmped.decoder import ReplyBatch
+from empathkit.networks.sdmped.decoder import ReplyBatch, SceneBatch
 from empathkit.networks.sdmped.textcnn import UNLABELLED, TextBatch
 from empathkit.scoring.measures import EMOTIONS
 from empathkit.scoring.sensibility import LEVELS
-from empathkit.training.drafter.examples import Reply
+from empathkit.training.drafter.examples import Reply, Responders
 from empathkit.training.drafter.rows import PROMPT, Branch, Row, pack, plan, sharing
 from empathkit.training.recipe import Stage
 
@@ -35,10 +35,7 @@ class TextBatches:
             [UNLABELLED if turn.empathy_degree is None else turn.empathy_degree for turn in turns]
         )
         self.emotions = emotion_numbers([turn.emotion for turn in turns], emotions)
-        rng = torch.Generator().manual_seed(stage.seed)
-        order = [torch.randperm(len(turns), generator=rng) for _ in range(ceil(stage.passes))]
-        visits = torch.cat(order)[: ceil(len(turns) * stage.passes)]
-        self.steps = visits.split(ceil(stage.batch_tokens / MOST_WORDS))
+        self.steps = _shuffled_steps(len(turns), stage)
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -46,6 +43,40 @@ class TextBatches:
     def __getitem__(self, step: int) -> TextBatch:
         chosen = self.steps[step]
         return TextBatch(self.words[chosen], self.degrees[chosen], self.emotions[chosen])
+
+
+class SceneBatches:
+    """Each responder is lent a past at a random level, so that no level is the likeliest."""
+
+    def __init__(
+        self, replies: Sequence[Reply], responders: Responders, vocabulary: Tokenizer, stage: Stage
+    ) -> None:
+        self.replies, self.responders, self.vocabulary = replies, responders, vocabulary
+        self.seed, self.steps = stage.seed, _shuffled_steps(len(replies), stage)
+
+    def __len__(self) -> int:
+        return len(self.steps)
+
+    def __getitem__(self, step: int) -> SceneBatch:
+        replies = [self.replies[at] for at in self.steps[step].tolist()]
+        rng = random.Random(f"{self.seed}/{step}")
+        levels = rng.choices(LEVELS, k=len(replies))
+        scenes = [
+            replace(reply.scene, responder=None, elsewhere=self.responders.borrow(level, rng))
+            for reply, level in zip(replies, levels, strict=True)
+        ]
+        return SceneBatch(
+            stacked_graphs(scenes, self.vocabulary),
+            torch.tensor(list(map(LEVELS.index, levels))),
+            emotion_numbers([reply.next_emotion for reply in replies], EMOTIONS),
+        )
+
+
+def _shuffled_steps(count: int, stage: Stage) -> tuple[torch.Tensor, ...]:
+    rng = torch.Generator().manual_seed(stage.seed)
+    order = [torch.randperm(count, generator=rng) for _ in range(ceil(stage.passes))]
+    visits = torch.cat(order)[: ceil(count * stage.passes)]
+    return visits.split(ceil(stage.batch_tokens / MOST_WORDS))
 
 
 @dataclass(frozen=True)

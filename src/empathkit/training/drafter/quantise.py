@@ -1,4 +1,4 @@
-"""Builds the language model that `reply` runs: adapter merged, weights in eight bits, as ONNX.
+"""Builds the language model that `reply` runs: adapter merged, weights quantised, as ONNX.
 
 The graph is laid out by hand from ONNX Runtime's fused operators. A traced one has none of them,
 and would need PyTorch on the user's machine. Activations are scaled by block and by token, since
@@ -20,7 +20,8 @@ from safetensors import safe_open
 from empathkit.drafting.language_model import NETWORK, TOKENIZER, VECTORS, WEIGHTS
 from empathkit.errors import EmpathkitError
 
-_BLOCK = 64
+_BLOCKS = {8: 64, 4: 32}  # by bits, the weights that share a scale
+_WIDE = 2048
 _POSITIONS = 4096
 _MICROSOFT = "com.microsoft"
 
@@ -44,14 +45,12 @@ def check_architecture(source: Path) -> dict[str, Any]:
 
 def build_language_model(source: Path, adapter: Path, scale: float, folder: Path) -> None:
     config = check_architecture(source)
-    with (
-        safe_open(source / "model.safetensors", "np") as base,
-        safe_open(adapter, "np") as lora,
-        (folder / WEIGHTS).open("wb") as data,
-    ):
+    with safe_open(adapter, "np") as lora, (folder / WEIGHTS).open("wb") as data:
 
         def weights(name: str) -> NDArray[np.float32]:
-            values = base.get_tensor(f"{name}.weight").astype(np.float32)
+            # What has been read of an open file stays in memory, so it is opened for each tensor.
+            with safe_open(source / "model.safetensors", "np") as base:
+                values = base.get_tensor(f"{name}.weight").astype(np.float32)
             if name.endswith("_proj"):
                 down, up = (lora.get_tensor(f"{name}.lora_{part}.weight") for part in "AB")
                 values += scale * up.astype(np.float32) @ down.astype(np.float32)
@@ -123,7 +122,11 @@ class _Llama:
     def feed_forward(self, hidden: str, layer: int) -> str:
         name = f"model.layers.{layer}"
         normed = self.norm(hidden, f"{name}.post_attention_layernorm")
-        gate, up = (self.linear(normed, f"{name}.mlp.{part}_proj") for part in ("gate", "up"))
+        # These two are half of the weights. In four bits, they keep a wide model within 3 GB.
+        bits = 4 if self.config["hidden_size"] >= _WIDE else 8
+        gate, up = (
+            self.linear(normed, f"{name}.mlp.{part}_proj", bits=bits) for part in ("gate", "up")
+        )
         silu = self.node("QuickGelu", gate, domain=_MICROSOFT, alpha=1.0)
         return self.linear(self.node("Mul", silu, up), f"{name}.mlp.down_proj")
 
@@ -131,23 +134,28 @@ class _Llama:
         gain, epsilon = self.constant(self.weights(name)), self.config["rms_norm_eps"]
         return self.node("SimplifiedLayerNormalization", hidden, gain, epsilon=epsilon)
 
-    def linear(self, hidden: str, *names: str) -> str:
+    def linear(self, hidden: str, *names: str, bits: int = 8) -> str:
         matrix = np.concatenate([self.weights(name) for name in names])
-        outputs, inputs = matrix.shape
-        blocks = np.pad(matrix, ((0, 0), (0, -inputs % _BLOCK))).reshape(outputs, -1, _BLOCK)
-        scales = np.maximum(np.abs(blocks).max(axis=-1), 1e-12) / 127
-        blocks /= scales[..., None]
-        steps = (blocks.round(out=blocks) + 128).astype(np.uint8)
+        (outputs, inputs), block, middle = matrix.shape, _BLOCKS[bits], 2 ** (bits - 1)
+        blocks = np.pad(matrix, ((0, 0), (0, -inputs % block))).reshape(outputs, -1, block)
+        # There is one more step below zero than above, and each block's largest weight takes it.
+        largest = np.take_along_axis(blocks, np.abs(blocks).argmax(axis=-1, keepdims=True), -1)
+        scales = np.where(largest == 0, 1, largest / -middle)
+        blocks /= scales
+        blocks += middle
+        steps = blocks.round(out=blocks).clip(0, 2**bits - 1, out=blocks).astype(np.uint8)
+        if bits == 4:
+            steps = steps[..., ::2] | steps[..., 1::2] << 4
         return self.node(
             "MatMulNBits",
             hidden,
             self.constant(steps),
-            self.constant(scales),
+            self.constant(scales[..., 0]),
             domain=_MICROSOFT,
             K=inputs,
             N=outputs,
-            bits=8,
-            block_size=_BLOCK,
+            bits=bits,
+            block_size=block,
             accuracy_level=4,
         )
 

@@ -1,7 +1,8 @@
-"""From a recipe and a corpus to a drafter's folder, in three stages that each can be resumed.
+"""From a recipe and a corpus to a drafter's folder, in four stages that each can be resumed.
 
-The language model's adapter learns the helper's role; the TextCNNs learn their labels; and then,
-with both frozen, SDMPED learns the prompt and the next emotion together.
+The language model's adapter learns the helper's role; the TextCNNs learn their labels; the graphs
+learn to infer a level; and then, with the first two frozen, SDMPED learns the prompt and the next
+emotion together.
 """
 
 import hashlib
@@ -21,21 +22,22 @@ from empathkit.drafting.folder import DrafterConfig
 from empathkit.drafting.graphs import MOST_ROUNDS, SPEAKER_RELATIONS, TURN_RELATIONS
 from empathkit.drafting.hub import model_folder
 from empathkit.errors import EmpathkitError
-from empathkit.networks.sdmped.decoder import JointTraining, RoleTraining
+from empathkit.networks.sdmped.decoder import JointTraining, RoleTraining, SpeakerTraining
 from empathkit.networks.sdmped.model import Sdmped, SoftPrompt
 from empathkit.networks.sdmped.textcnn import TextFeatures
 from empathkit.scoring.measures import EMOTIONS
 from empathkit.scoring.scorer import Scorer
 from empathkit.scoring.sensibility import LEVELS
 from empathkit.training.drafter import examples, words
-from empathkit.training.drafter.batches import ReplyBatches, TextBatches, Tokens
+from empathkit.training.drafter.batches import ReplyBatches, SceneBatches, TextBatches, Tokens
 from empathkit.training.drafter.export import ADAPTER_SCALE, save_drafter
 from empathkit.training.drafter.language_model import open_language_model
 from empathkit.training.drafter.quantise import check_architecture
 from empathkit.training.recipe import DrafterRecipe, Graph, Stage
 from empathkit.training.trainer import Batches, fit
 
-CHECKPOINTS = {stage: f"checkpoint-{stage}.safetensors" for stage in ("role", "features", "joint")}
+_STAGES = ("role", "features", "speakers", "joint")
+CHECKPOINTS = {stage: f"checkpoint-{stage}.safetensors" for stage in _STAGES}
 # Called after each step with the stage's name, its steps done and in all, and the step's losses.
 OnStageStep = Callable[[str, int, int, dict[str, float]], None]
 
@@ -83,8 +85,8 @@ def train_drafter(
         run_id = hashlib.sha256(repr((stage, uses)).encode()).hexdigest()
 
         def after_step(done: int, total: int, losses: dict[str, float]) -> None:
-            if name != "joint":  # what the last stage had learned rested on older weights
-                (folder / CHECKPOINTS["joint"]).unlink(missing_ok=True)
+            for later in _STAGES[_STAGES.index(name) + 1 :]:  # they rested on older weights
+                (folder / CHECKPOINTS[later]).unlink(missing_ok=True)
             on_step(name, done, total, losses)
 
         done = fit(
@@ -119,9 +121,17 @@ def train_drafter(
             turns,
         )
         sdmped.texts.requires_grad_(False)
+        speakers = run(
+            "speakers",
+            SpeakerTraining(sdmped),
+            SceneBatches(replies, responders, vocabulary, recipe.speakers),
+            sdmped.prompt,
+            role,
+            features,
+        )
         joint = JointTraining(language_model, sdmped)
         batches = ReplyBatches(replies, tokens, recipe.joint, given=recipe.joint.given)
-        run("joint", joint, batches, sdmped.prompt, role, features)
+        run("joint", joint, batches, sdmped.prompt, speakers)
 
     counts = {"corpus": len(best), "written": len(replies) - len(best)}
     return save_drafter(folder, recipe, language_model, sdmped, vocabulary, counts, steps)
