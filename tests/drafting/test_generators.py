@@ -12,7 +12,7 @@ import empathkit
 from empathkit import EmpathkitError
 from empathkit.drafting.safety import fault_in
 
-SAD = "I failed my exam again and I feel so ashamed. I can't stop crying."
+SAD = "I failed my exam again and I am so sad. I can't stop crying."
 POST = [{"speaker": "a", "text": SAD}]
 KIND = "Failing that exam again must really hurt. How are you holding up?"
 

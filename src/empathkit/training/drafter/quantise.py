@@ -145,7 +145,7 @@ class _Llama:
         blocks += middle
         steps = blocks.round(out=blocks).clip(0, 2**bits - 1, out=blocks).astype(np.uint8)
         if bits == 4:
-            steps = steps[..., ::2] | steps[..., 1::2] << 4
+            steps = steps[..., ::2] | steps[..., 1::2] << np.uint8(4)
         return self.node(
             "MatMulNBits",
             hidden,
