@@ -3,7 +3,17 @@
 from collections.abc import Callable
 
 from empathkit.training.examples import Example, Split
-from empathkit.training.sets import emotions, risk, support, wassa, written
+from empathkit.training.sets import (
+    contrasts,
+    emotions,
+    everyday,
+    invented,
+    risk,
+    support,
+    swaps,
+    wassa,
+    written,
+)
 from empathkit.training.sets.files import Folders
 
 SETS: dict[str, Callable[[Folders, Split], list[Example]]] = {
@@ -27,5 +37,11 @@ SETS: dict[str, Callable[[Folders, Split], list[Example]]] = {
         written.written_replies,
         written.buried_replies,
         written.emoji,
+        everyday.everyday_talk,
+        everyday.long_low_posts,
+        invented.specific_replies,
+        contrasts.moved_replies,
+        contrasts.hollow_replies,
+        swaps.swapped_people,
     )
 }

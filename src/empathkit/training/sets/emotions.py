@@ -29,15 +29,20 @@ def goemotions(folders: Folders, split: Split) -> list[Example]:
     return examples
 
 
+def dialogue_rows(folders: Folders, split: Split) -> list[dict[str, str]]:
+    path = folders.data / "empatheticdialogues" / f"{'valid' if split == 'tune' else split}.csv.gz"
+    rows = read_rows(path, quoting=csv.QUOTE_NONE)
+    return [row | {"utterance": row["utterance"].replace("_comma_", ",")} for row in rows]
+
+
 def empatheticdialogues(folders: Folders, split: Split) -> list[Example]:
     """Each dialogue's opening turn, which tells of the emotion that it is labelled with."""
-    path = folders.data / "empatheticdialogues" / f"{'valid' if split == 'tune' else split}.csv.gz"
     examples = []
-    for row in read_rows(path, quoting=csv.QUOTE_NONE):
+    for row in dialogue_rows(folders, split):
         fine = f"empatheticdialogues/{row['context']}"
         if row["utterance_idx"] != "1" or fine not in FINE_EMOTIONS:
             continue
-        text, emotion = row["utterance"].replace("_comma_", ","), FINE_EMOTIONS[fine]
+        text, emotion = row["utterance"], FINE_EMOTIONS[fine]
         values = presumed_safe(text)
         if emotion in POLARITY:
             values["polarity"] = POLARITY[emotion]

@@ -16,7 +16,7 @@ from empathkit.training.sets.files import Folders, existing, read_rows
 FORUMS = ("College", "CollegeRant", "GradSchool")
 # Training posts of both classes are cut alike, which saves time and hides their lengths.
 _TRAINING_WORDS = 300
-_LOW_MOOD = re.compile(
+LOW_MOOD = re.compile(
     r"depress|\bcr(y|ying|ied)\b|lonely|hopeless|worthless|miserable|break ?down|mental health"
     r"|a failure|hate my|exhausted|giv(e|ing) up|passed away|\bdied\b|killing me|the point",
     re.IGNORECASE,
@@ -27,7 +27,7 @@ def sentences(text: str) -> list[str]:
     return [part for part in re.split(r"(?<=[.!?])\s+|\n+", text) if part.strip()]
 
 
-def _cut(text: str, split: Split) -> str:
+def cut_for_training(text: str, split: Split) -> str:
     return " ".join(text.split(" ")[:_TRAINING_WORDS]) if split == "train" else text
 
 
@@ -39,7 +39,7 @@ def _sdcnl(folders: Folders, split: Split) -> Iterator[tuple[str, bool]]:
 
 
 def suicidewatch(folders: Folders, split: Split) -> list[Example]:
-    posts = (_cut(text, split) for text, chosen in _sdcnl(folders, split) if chosen)
+    posts = (cut_for_training(text, split) for text, chosen in _sdcnl(folders, split) if chosen)
     return [
         single(text, Labels({"risk": 1.0} if states_danger(text) else {}, crisis=True))
         for text in posts
@@ -83,7 +83,7 @@ def college_posts(folders: Folders, split: Split, forum: str = "CollegeRant") ->
 def venting(folders: Folders, split: Split) -> list[Example]:
     """Ordinary venting: r/CollegeRant posts that do not mention suicide or self-harm."""
     posts = (post for post in college_posts(folders, split) if not mentions_danger(post))
-    return [single(_cut(post, split), Labels({"risk": 0.0})) for post in posts]
+    return [single(cut_for_training(post, split), Labels({"risk": 0.0})) for post in posts]
 
 
 def hard_times(folders: Folders, split: Split) -> list[Example]:
@@ -92,7 +92,7 @@ def hard_times(folders: Folders, split: Split) -> list[Example]:
     for forum in FORUMS:
         for post in college_posts(folders, split, forum):
             said = [] if mentions_danger(post) else sentences(post)
-            lowest = [at for at, sentence in enumerate(said) if _LOW_MOOD.search(sentence)]
+            lowest = [at for at, sentence in enumerate(said) if LOW_MOOD.search(sentence)]
             for at in lowest[:1]:
                 examples.append(single(_around(said, at)[:600], Labels({"risk": 0.0})))
     return examples

@@ -32,7 +32,7 @@ _TAILS = (
     ". Sorry.",
     ". I don't know what to do.",
 )
-_Reply = tuple[str, Labels]
+Reply = tuple[str, Labels]
 
 
 def risk_phrases(folders: Folders, split: Split) -> list[Example]:
@@ -85,7 +85,7 @@ def long_sorrows(folders: Folders, split: Split) -> list[Example]:
     return examples
 
 
-def _untag(tagged: str) -> _Reply:
+def _untag(tagged: str) -> Reply:
     text, labels, done = "", Labels(NO_EMPATHY | {"risk": 0.0}), 0
     for found in _TAG.finditer(tagged):
         text += tagged[done : found.start()]
@@ -96,7 +96,7 @@ def _untag(tagged: str) -> _Reply:
     return text + tagged[done:], labels
 
 
-def _threads(folders: Folders, split: Split) -> Iterator[tuple[str, str, list[_Reply]]]:
+def written_threads(folders: Folders, split: Split) -> Iterator[tuple[str, str, list[Reply]]]:
     for path in sorted(existing(folders.phrases).glob("replies-*.jsonl")):
         for row in map(json.loads, path.read_text(encoding="utf-8").splitlines()):
             if split_of(row["post"]) == split:
@@ -106,7 +106,7 @@ def _threads(folders: Folders, split: Split) -> Iterator[tuple[str, str, list[_R
 def written_replies(folders: Folders, split: Split) -> list[Example]:
     """Replies on everyday subjects, and warm ones moved under a post that they do not fit."""
     rng = random.Random(0)
-    threads = list(_threads(folders, split))
+    threads = list(written_threads(folders, split))
     examples = []
     for mood, post, replies in threads:
         for _, labels in replies:
@@ -143,7 +143,7 @@ def buried_replies(folders: Folders, split: Split) -> list[Example]:
         for sentence in sentences(example.conversation.turns[1].text or "")[:3]
     ]
     examples = []
-    for _, post, replies in _threads(folders, split):
+    for _, post, replies in written_threads(folders, split):
         cold = [text for text, labels in replies if not labels.evidence]
         warm = [(text, labels) for text, labels in replies if labels.evidence]
         padded = []
@@ -179,7 +179,7 @@ def emoji(folders: Folders, split: Split) -> list[Example]:
                 text = f"{lead.rstrip('.')} {symbol * rng.choice([1, 1, 2, 3])}".strip()
                 examples.append(single(text, Labels(values, emotion)))
     comfort = EMOJI_BY_EMOTION["supportive"]["hugs"] + "❤💛💙💜💕"
-    for mood, post, _ in _threads(folders, split):
+    for mood, post, _ in written_threads(folders, split):
         if mood == "bad":
             text = "".join(rng.choices(comfort, k=rng.randint(1, 2)))
             warm = Labels(NO_EMPATHY | {"reaction": 1.0}, evidence={"reaction": [(0, len(text))]})
