@@ -12,6 +12,7 @@ import pytest
 import torch
 from safetensors import safe_open
 
+from empathkit import EmpathkitError
 from empathkit.training.processes import is_main_process, training_on
 from empathkit.training.recipe import Schedule
 from empathkit.training.trainer import fit
@@ -81,6 +82,16 @@ def test_they_share_the_batches_average_the_gradients_and_one_saves(tmp_path):
     with safe_open(checkpoint, "pt") as file:
         assert (checkpoint.stem, file.metadata()["step"]) == ("main", "5")
         assert file.get_tensor("network/place").tolist() == place
+
+
+def test_a_full_card_is_a_message(tmp_path):
+    def overflow(*_):
+        raise torch.OutOfMemoryError
+
+    (toy := Toy()).register_forward_hook(overflow)
+    batches, checkpoint = [Batch(torch.zeros(2))], tmp_path / "toy.safetensors"
+    with pytest.raises(EmpathkitError, match=r"memory is full\. Make the recipe's batches smaller"):
+        fit(toy, batches, SCHEDULE, pretrained=toy.unused, checkpoint=checkpoint, run_id="toy")
 
 
 if __name__ == "__main__":

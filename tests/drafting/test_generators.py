@@ -28,7 +28,9 @@ def mock():
     class Handler(BaseHTTPRequestHandler):
         def do_POST(self):
             server.sent.append(self.rfile.read(int(self.headers["Content-Length"])).decode())
-            self.answer(server.status, server.body)
+            for name in server.refused & json.loads(server.sent[-1]).keys():
+                return self.answer(400, [json.dumps({"error": {"param": name}})])
+            return self.answer(server.status, server.body)
 
         def do_GET(self):
             self.answer(200, [json.dumps({"data": [{"id": name} for name in server.models]})])
@@ -48,7 +50,7 @@ def mock():
 
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.url = f"http://127.0.0.1:{server.server_port}"
-        server.sent, server.paths, server.models = [], [], ["only"]
+        server.sent, server.paths, server.models, server.refused = [], [], ["only"], set()
         server.status, server.body = 200, [completion(KIND)]
         Thread(target=server.serve_forever, args=[0.01]).start()
         yield server
@@ -115,6 +117,12 @@ def test_a_servers_drafts_pass_the_same_rules(mock, written, draft):
     assert [row["text"] for row in empathkit.reply(POST, generator=mock.url)] == [draft]
 
 
+def test_a_setting_that_the_servers_model_refuses_is_left_out_from_then_on(mock):
+    mock.refused = {"max_tokens", "temperature"}
+    assert [row["text"] for row in empathkit.reply(POST, generator=mock.url, n=1)] == [KIND]
+    assert [len(mock.refused & json.loads(body).keys()) for body in mock.sent] == [2, 1] + [0] * 8
+
+
 @pytest.mark.parametrize("ending", ["", "/", "/v1", "/v1/", "/v1/chat/completions"])
 def test_a_local_server_is_reached_however_its_url_ends_and_past_any_proxy(
     mock, ending, monkeypatch
@@ -131,6 +139,7 @@ def test_a_local_server_is_reached_however_its_url_ends_and_past_any_proxy(
     ("behaviour", "named"),
     [
         ({"status": 500, "body": [SAD]}, "answered 500"),
+        ({"refused": {"messages"}}, "answered 400"),
         ({"status": 307}, "answered 307"),
         ({"body": ["<html>"]}, "not that of an OpenAI-compatible"),
         ({"body": ['{"choices": []}']}, "not that of an OpenAI-compatible"),
@@ -145,6 +154,6 @@ def test_a_servers_fault_is_named_without_the_message_or_a_password(mock, behavi
     url = mock.url.replace("//", "//user:secret@")
     with pytest.raises(EmpathkitError, match=named) as raised:
         empathkit.reply(POST, generator=url, generator_timeout=2)
-    assert "ashamed" not in str(raised.value)
+    assert "crying" not in str(raised.value)
     assert "secret" not in str(raised.value)
     assert "/elsewhere" not in mock.paths

@@ -11,13 +11,15 @@ from empathkit.drafting.generator import CANDIDATES, MIN_P, MOST_TOKENS, TEMPERA
 from empathkit.drafting.instructions import messages
 from empathkit.drafting.scene import Scene
 from empathkit.errors import EmpathkitError
-from empathkit.networks.hardware import fastest_type
+from empathkit.networks.hardware import fastest_type, within_card_memory
 from empathkit.scoring.sensibility import Level
 
 _LABELS = {"user": "Message", "assistant": "Reply"}
+_FITTING = within_card_memory("Name a smaller --generator")
 
 
 class PretrainedGenerator:
+    @_FITTING
     def __init__(self, graph: GraphReader, name: str, device: str = "cpu") -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -37,6 +39,7 @@ class PretrainedGenerator:
             ) from error
         self.model.to(device)
 
+    @_FITTING
     def write(self, scene: Scene, level: Level, seed: int) -> list[Candidate]:
         prompt = self.prompt(messages(scene, level, self._graph.read(scene)))
         room = getattr(self.model.config, "max_position_embeddings", 2048) - MOST_TOKENS

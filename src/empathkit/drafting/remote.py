@@ -31,6 +31,10 @@ _CURES = {
 }
 
 
+class _RefusedError(Exception):
+    """The server named a setting that its model does not take."""
+
+
 class RemoteGenerator:
     def __init__(self, graph: GraphReader, url: str, model: str | None, seconds: float) -> None:
         self._graph, self._seconds = graph, seconds
@@ -47,18 +51,14 @@ class RemoteGenerator:
             # What is meant for this machine must not go out through a proxy.
             trust_env=not _is_this_machine(base.host),
         )
+        self._settings = {"temperature": TEMPERATURE, "max_tokens": 2 * MOST_TOKENS}
         self._model = model or self._only_model()
 
     def write(self, scene: Scene, level: Level, seed: int) -> list[Candidate]:
-        body = {
-            "model": self._model,
-            "messages": messages(scene, level, self._graph.read(scene)),
-            "temperature": TEMPERATURE,
-            "max_tokens": 2 * MOST_TOKENS,
-        }
+        body = {"model": self._model, "messages": messages(scene, level, self._graph.read(scene))}
         # A request each, since Ollama does not take `n`.
         seeds = [(seed * CANDIDATES + at) % 2**31 for at in range(CANDIDATES)]
-        answers = [self._ask("POST", "chat/completions", body | {"seed": each}) for each in seeds]
+        answers = [self._complete(body | {"seed": each}) for each in seeds]
         try:
             contents = [answer["choices"][0]["message"]["content"] or "" for answer in answers]
             texts = [_THOUGHTS.sub("", content, count=1).strip() for content in contents]
@@ -67,6 +67,13 @@ class RemoteGenerator:
         if all(not text or text.startswith("<think>") for text in texts):
             raise self._failed("it wrote no reply. If its model thinks first, switch that off.")
         return list(map(Candidate, texts))
+
+    def _complete(self, body: dict[str, Any]) -> Any:
+        try:
+            return self._ask("POST", "chat/completions", body | self._settings)
+        except _RefusedError as refusal:  # OpenAI's reasoning models take neither setting
+            self._settings.pop(str(refusal), None)
+            return self._complete(body)
 
     def _only_model(self) -> str:
         try:
@@ -82,16 +89,14 @@ class RemoteGenerator:
         deadline, content = time.monotonic() + self._seconds, b""
         try:
             with self._client.stream(method, path, json=body) as response:
-                if not response.is_success:
-                    cure = _CURES.get(response.status_code, "Check the URL and the server's log.")
-                    raise self._failed(f"it answered {response.status_code}. {cure}")
                 for chunk in response.iter_bytes():
                     content += chunk
                     if time.monotonic() > deadline:  # the client's limit is on each wait alone
                         raise httpx2.ReadTimeout("")
                     if len(content) > _MOST_BYTES:
                         raise self._not_compatible()
-            return orjson.loads(content)
+            if response.is_success:
+                return orjson.loads(content)
         except httpx2.TimeoutException:
             raise self._failed(
                 f"it gave no answer in {self._seconds:g} seconds. Raise --generator-timeout."
@@ -102,6 +107,13 @@ class RemoteGenerator:
             ) from None
         except orjson.JSONDecodeError:
             raise self._not_compatible() from None
+        for setting in self._settings.keys() & (body or {}):
+            if response.status_code == 400 and re.search(
+                f'"param": ?"{setting}"'.encode(), content
+            ):
+                raise _RefusedError(setting)
+        cure = _CURES.get(response.status_code, "Check the URL and the server's log.")
+        raise self._failed(f"it answered {response.status_code}. {cure}")
 
     def _not_compatible(self) -> EmpathkitError:
         return self._failed("its answer is not that of an OpenAI-compatible API. Check the URL.")

@@ -17,12 +17,15 @@ from transformers import AutoModelForCausalLM, DynamicCache
 
 from empathkit.drafting.branches import positions
 from empathkit.drafting.language_model import TOKENIZER, Read
-from empathkit.networks.hardware import fastest_type
+from empathkit.networks.hardware import fastest_type, within_card_memory
 from empathkit.networks.sdmped.decoder import read_on
 from empathkit.scoring.network import Floats
 
+_FITTING = within_card_memory("Stop what else is using it")
+
 
 class TorchModel:
+    @_FITTING
     def __init__(self, source: Path, adapter: Path, scale: float, device: str) -> None:
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
@@ -44,6 +47,7 @@ class TorchModel:
     def reader(self, room: int) -> Read:
         return partial(self._read, DynamicCache())
 
+    @_FITTING
     @torch.inference_mode()
     def _read(self, cache: Any, vectors: Floats, seen: NDArray[np.bool_], logits: int) -> Floats:
         model = self._model

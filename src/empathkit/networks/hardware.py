@@ -1,5 +1,7 @@
 """Which devices PyTorch has, and what they compute fastest."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
 
 import torch
@@ -21,6 +23,14 @@ def check_torch(device: str) -> None:
         "Otherwise use --device cpu."
     )
     raise EmpathkitError(f"--device {device}: PyTorch sees no such card. {cure}")
+
+
+@contextmanager
+def within_card_memory(cure: str) -> Iterator[None]:
+    try:
+        yield
+    except torch.OutOfMemoryError as error:
+        raise EmpathkitError(f"The GPU's memory is full. {cure}, or use --device cpu.") from error
 
 
 def has_bfloat16(device: str) -> bool:

@@ -17,6 +17,7 @@ from safetensors.torch import load_file, save_file
 from torch import nn
 
 from empathkit.errors import EmpathkitError
+from empathkit.networks.hardware import within_card_memory
 from empathkit.training.processes import make_accelerator
 from empathkit.training.recipe import Schedule
 
@@ -32,6 +33,7 @@ class Batches(Protocol):
     def __getitem__(self, step: int) -> Any: ...
 
 
+@within_card_memory("Make the recipe's batches smaller")
 def fit(
     network: nn.Module,
     batches: Batches,
