@@ -24,7 +24,7 @@ def best_drafts(
         (text, confidence), scores = draft
         off_target = abs((scores.support or 0.0) - _WANTED_SUPPORT[level])
         specific = min(len(post & content_words(text)), 4)
-        return 0.25 * confidence + 0.3 * specific - 0.2 * off_target - count_stock_phrases(text)
+        return 0.75 * confidence + 0.3 * specific - 0.5 * off_target - count_stock_phrases(text)
 
     texts = [candidate.text for candidate in candidates]
     scored = zip(candidates, score_drafts(texts, request, scorer), strict=True)

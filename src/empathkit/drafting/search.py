@@ -14,6 +14,7 @@ from empathkit.drafting.language_model import Reading
 from empathkit.scoring.network import Floats
 
 WIDTH = 2
+_TRIED = 4  # next tokens, so that a bonus can turn a branch from its likeliest ones
 MOST_SENTENCE_TOKENS = 28
 # Three words or more, so that "Oh no!" goes on. A stop after a digit may be a decimal point.
 _WHOLE_SENTENCE = re.compile(
@@ -69,7 +70,7 @@ def finish_sentences(
             break
         read, chances = advance(reading, [branch for _, branch in going])
         chances[:, reading.model.end] = -np.inf
-        likeliest = np.argpartition(chances, -WIDTH)[:, -WIDTH:].tolist()
+        likeliest = np.argpartition(chances, -_TRIED)[:, -_TRIED:].tolist()
         unfinished: list[list[Branch]] = [[] for _ in begun]
         for (beam, _), branch, tokens, row in zip(going, read, likeliest, chances, strict=True):
             for longer in (grown(reading, branch, token, row) for token in tokens):

@@ -1,11 +1,10 @@
 """The paper's generator: a frozen language model, steered by SDMPED's soft prompt.
 
 Each sentence's first word is sampled, and a search finds the rest. Of the many that are tried, the
-likeliest go on to their next sentence. The constants were set by reading drafts for validation
-threads.
+likeliest go on to their next sentence.
 """
 
-import re
+from functools import partial
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from empathkit.drafting.context import context_text
 from empathkit.drafting.findings import GraphReader
 from empathkit.drafting.generator import Candidate
 from empathkit.drafting.language_model import LanguageModel, Reading
+from empathkit.drafting.merit import opening_bonus, opening_merit, sequel_bonus, sequel_merit
 from empathkit.drafting.safety import content_words, fault_in
 from empathkit.drafting.scene import Scene
 from empathkit.drafting.search import (
@@ -30,10 +30,6 @@ from empathkit.scoring.sensibility import Level
 _MOST_CONTEXT_TOKENS = 640
 _OPENINGS, _KEPT, _SEQUELS = 8, 4, 2  # sentences tried first; those kept; tried next for each
 _TEMPERATURE = 0.5
-# An opening gains this much log-probability for each of so many words that it shares with the post.
-_SHARED_WORD, _MOST_SHARED = 1.0, 3
-# A question loses this much unless it asks what they feel or need. Others often presume something.
-_PRESUMING, _OPEN_QUESTION = 5.0, re.compile(r"\b(help|support|need|feel|easier|worr|hardest)")
 _ROOM = (MOST_SENTENCE_TOKENS + 1) * WIDTH * (_OPENINGS + _KEPT * _SEQUELS)
 
 
@@ -48,21 +44,22 @@ class TunedGenerator:
             [model.vectors(context[-_MOST_CONTEXT_TOKENS:]), self.graph.read(scene).prompt]
         )
         reading = Reading(model, start, room=_ROOM)
-        openings = _openings(reading, content_words(scene.turns[scene.addressed].text), rng)
+        post = content_words(scene.turns[scene.addressed].text)
+        openings = _openings(reading, post, rng)
         replies = _with_sequels(reading, openings, rng) if openings else []
         return [
-            Candidate(" ".join(each.text for each in reply), sum(map(_merit, reply)))
-            for reply in replies
+            Candidate(
+                " ".join(each.text for each in (opening, *sequels)),
+                opening_merit(post, opening.text, opening.chance) + sum(map(_merit, sequels)),
+            )
+            for opening, *sequels in replies
         ]
 
 
 def _openings(reading: Reading, post: set[str], rng: np.random.Generator) -> list[Branch]:
-    def bonus(text: str) -> float:
-        return _SHARED_WORD * min(len(post & content_words(text)), _MOST_SHARED)
-
     begun = _beginnings(reading, Branch(), log_chances(reading.first_logits), _OPENINGS, rng)
-    found = _safe(finish_sentences(reading, begun, bonus))
-    return sorted(found, key=lambda each: -each.chance - bonus(each.text))[:_KEPT]
+    found = _safe(finish_sentences(reading, begun, partial(opening_bonus, post)))
+    return sorted(found, key=lambda each: -opening_merit(post, each.text, each.chance))[:_KEPT]
 
 
 def _with_sequels(
@@ -76,7 +73,7 @@ def _with_sequels(
         for at in going
         for each in _beginnings(reading, Branch(read[at].places), chances[at], _SEQUELS, rng)
     ]
-    found = finish_sentences(reading, begun, _caution)
+    found = finish_sentences(reading, begun, sequel_bonus)
     replies, taken = [[opening] for opening in openings], set()
     for number, at in enumerate(going):
         own = _safe(found[number * _SEQUELS : (number + 1) * _SEQUELS])
@@ -86,12 +83,8 @@ def _with_sequels(
     return replies
 
 
-def _caution(text: str) -> float:
-    return -_PRESUMING * (text.endswith("?") and not _OPEN_QUESTION.search(text))
-
-
-def _merit(sentence: Branch) -> float:
-    return sentence.chance + _caution(sentence.text)
+def _merit(sequel: Branch) -> float:
+    return sequel_merit(sequel.text, sequel.chance)
 
 
 def _beginnings(
