@@ -45,7 +45,7 @@ class Dates:
         self._last_fields: set[str] = set()
 
     def observe(self, text: str) -> None:
-        if len(self._orders) == 1 or text[4:5] == "-":
+        if len(self._orders) == 1 or text[:4].isdigit():
             return
         if (date := _DATE.match(text)) and len(date[1]) <= 2:
             self._first_fields.add(date[1])

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from empathkit.errors import EmpathkitError
 from empathkit.formats.json_files import opens_json
+from empathkit.formats.paths import expanded
 from empathkit.formats.readers import FORMATS
 from empathkit.formats.record import Account, Format, ReadOptions, Record
 from empathkit.formats.source import Source, check_unpacked_size
@@ -93,7 +94,7 @@ class Inputs:
         self._open.close()
 
     def _sources(self, name: str) -> list[Source]:
-        path = Path(name).expanduser()
+        path = expanded(name)
         if name == "-" or path.is_fifo():
             # Readers look at an input more than once, which a pipe does not allow.
             copy = Path(self._open.enter_context(TemporaryDirectory(prefix="empathkit-"))) / "input"

@@ -57,7 +57,7 @@ class Account:
 @dataclass(frozen=True)
 class Format:
     name: str
-    recognises: Callable[[Source], bool]  # asked of files and of folders; quick, and never raises
+    recognises: Callable[[Source], bool]  # asked of files and of folders; quick
     read: Callable[[Source, ReadOptions, Account], Iterator[Record]]
     is_table: bool = False  # results keep the order of its rows
     shares_ids: bool = False  # its files are parts of one whole, so their ids join

@@ -22,6 +22,7 @@ from empathkit.formats import limits
 from empathkit.formats.cells import respelt_link
 from empathkit.formats.ordering import spoken_order
 from empathkit.formats.record import Account, Record
+from empathkit.formats.writers.values import mended
 
 _CACHE_KIB = 8_000
 
@@ -184,4 +185,4 @@ def turn_of(record: Record) -> Turn:
 
 def _whole_characters(text: str) -> str:
     """A Python string can hold half an emoji, which the tokenizer refuses."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
+    return text if text.isascii() else mended(text)

@@ -8,19 +8,8 @@ from typing import Any
 from empathkit.errors import EmpathkitError
 from empathkit.formats.cells import as_id, as_link, as_message, as_text, is_blank, null_as_none
 from empathkit.formats.dates import Dates
-from empathkit.formats.headers import OURS, RESERVED, ColumnPlan, column_plan, count_known, name_key
+from empathkit.formats.headers import OURS, ColumnPlan, column_plan, count_known, name_key
 from empathkit.formats.record import Account, Format, ReadOptions, Record
-
-__all__ = [
-    "RESERVED",
-    "TABLE_FORMAT",
-    "ColumnPlan",
-    "column_plan",
-    "one_spelling",
-    "read_mappings",
-    "read_rows",
-    "without_empty",
-]
 
 # For the account of rows that are already in memory. No file has this format.
 TABLE_FORMAT = Format(
@@ -105,6 +94,9 @@ def read_rows(
     is_result = {"conversation_id", "round", "source"} <= set(plan.names)
     source = plan.names.index("source") if is_result else -1
     extra = tuple(plan.extra.items())
+    keys = [name_key(name) for name in plan.names]
+    is_dated = "timestamp" in plan.ours and keys[plan.ours["timestamp"]] == "date"
+    clock = keys.index("time") if is_dated and "time" in keys else -1
     without_id = 0
     for number, row in enumerate(rows, 1):
         row.append(None)
@@ -118,6 +110,8 @@ def read_rows(
             speaker = row[role]
         if timestamp is not None:
             timestamp = None if is_blank(timestamp) else as_text(timestamp)
+            if timestamp and ":" not in timestamp and ":" in (time := as_text(row[clock]) or ""):
+                timestamp = f"{timestamp} {time.strip()}"
             dates.observe(timestamp or "")
         yield Record(
             (text or None) if type(text) is str else as_message(text),

@@ -7,8 +7,9 @@ import pytest
 
 import empathkit
 from empathkit.errors import EmpathkitError
+from empathkit.formats.headers import column_plan
 from empathkit.formats.record import Account, ReadOptions, Record
-from empathkit.formats.tables import TABLE_FORMAT, column_plan, read_mappings
+from empathkit.formats.tables import TABLE_FORMAT, read_mappings
 
 
 def from_mappings(rows, names=None):

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from empathkit.formats.cells import as_message, null_as_none
+from empathkit.formats.cells import as_id, as_message, null_as_none
 from empathkit.formats.headers import result_names
 from empathkit.formats.json_fields import Fields, iso_time, json_fields
 from empathkit.formats.json_files import first_object
@@ -16,6 +16,7 @@ _MESSAGE_KEYS = {
     *("role", "content", "from", "value", "name", "timestamp", "refusal", "annotations", "audio"),
     *("tool_calls", "tool_call_id", "function_call"),
 }
+_SPEAKER_KEYS = ("speaker", "author", "sender", "sender_name", "username", "user")
 _LEFT_OUT = {
     **dict.fromkeys(("system", "developer"), "system messages"),
     **dict.fromkeys(("function_call", "tool_call", "tool_use"), "tool calls"),
@@ -88,10 +89,13 @@ def _turns(
             account.left_out[reason] += 1
             continue
         time = iso_time(stamp) if (stamp := message.raw.get("timestamp")) else None
+        speaker, taken = message.id("name") or role, _MESSAGE_KEYS | {"text"}
+        if speaker is None and (key := next(filter(message.raw.get, _SPEAKER_KEYS), None)):
+            speaker, taken = as_id(message.raw[key]), taken | {key}
         own = extra
         if not message.raw.keys() <= _MESSAGE_KEYS:
-            own = (extra or {}) | (_own_columns(message, _MESSAGE_KEYS | {"text"}, account) or {})
-        yield Record(text, conversation, None, message.id("name") or role, None, time, None, own)
+            own = (extra or {}) | (_own_columns(message, taken, account) or {})
+        yield Record(text, conversation, None, speaker, None, time, None, own)
 
 
 def _text(message: Fields) -> str | None:

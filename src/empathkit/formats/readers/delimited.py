@@ -9,7 +9,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
-from empathkit.errors import EmpathkitError
 from empathkit.formats import limits
 from empathkit.formats.formulas import unguard
 from empathkit.formats.header_row import count_titles, find_header, no_header, used_columns
@@ -49,10 +48,7 @@ class _Layout:
 
 
 def recognises(source: Source) -> bool:
-    try:
-        return not opens_json(source) and bool(_layout(source, ReadOptions(), None))
-    except EmpathkitError:
-        return False
+    return not opens_json(source) and bool(_layout(source, ReadOptions(), None))
 
 
 def read(
@@ -169,12 +165,17 @@ def _cells(
                 "or put quotes round a cell that holds the separator or a line break.",
                 f"line {line}",
             )
-        if row == header and width > 1:  # files joined end to end
+        if width > 1 and row[-1] == header[-1] and _is_header(row, header):
             account.left_out["repeated headers"] += 1
         elif "'" in whole:
             yield [unguard(row[at]) or None for at in used]
         else:
             yield [row[at] or None for at in used]
+
+
+def _is_header(row: list[str], header: list[str]) -> bool:
+    """Of a file joined on. It may bring its byte order mark, behind which quotes are text."""
+    return [row[0].removeprefix("\ufeff").strip('"'), *row[1:]] == header
 
 
 FORMAT = Format("csv", recognises, read, is_table=True)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from typing import Any
 
-from empathkit.errors import EmpathkitError
 from empathkit.formats.cells import null_as_none
 from empathkit.formats.headers import column_plan
 from empathkit.formats.record import Account, Format, ReadOptions, Record
@@ -15,10 +14,7 @@ _BUFFER_BYTES = 1 << 20  # without one, a whole row group is read at once
 
 
 def recognises(source: Source) -> bool:
-    try:
-        return source.magic.startswith(b"PAR1")
-    except EmpathkitError:
-        return False
+    return source.magic.startswith(b"PAR1")
 
 
 def read(source: Source, options: ReadOptions, account: Account) -> Iterator[Record]:

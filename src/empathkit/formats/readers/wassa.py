@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterator
 
-from empathkit.errors import EmpathkitError
 from empathkit.formats.readers import delimited
 from empathkit.formats.record import Account, Format, ReadOptions, Record
 from empathkit.formats.source import Source
@@ -14,10 +13,7 @@ _HEADER_2024 = re.compile(r'id,article_id,conversation_id,turn_id,"speaker(?:_id
 
 
 def recognises(source: Source) -> bool:
-    try:
-        return bool(_HEADER_2023.match(source.head) or _HEADER_2024.match(source.head))
-    except EmpathkitError:
-        return False
+    return bool(_HEADER_2023.match(source.head) or _HEADER_2024.match(source.head))
 
 
 def read(source: Source, options: ReadOptions, account: Account) -> Iterator[Record]:

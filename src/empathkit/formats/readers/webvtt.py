@@ -16,6 +16,7 @@ from empathkit.formats.source import Source
 _SIGNATURE = re.compile(r"\s*WEBVTT(?:\s|$)")
 _TIME = r"(?:(\d{1,4}):)?(\d\d?):(\d\d?)[.,](\d{1,3})"
 _TIMING = re.compile(rf"\s*{_TIME}\s*-->\s*{_TIME}")
+_SUBRIP = re.compile(rf"\s*\d+[ \t]*[\r\n]{_TIMING.pattern}")
 _NOT_A_CUE = re.compile(r"(WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _VOICE = re.compile(r"<v(?:\.[^\s<>]*+)?(?:\s([^<>]*+))?>|</v>")
 # Only what starts like a tag or a time, since exporters leave the < of "I <3 you" unescaped.
@@ -36,7 +37,7 @@ class _Speech(NamedTuple):
 
 
 def recognises(source: Source) -> bool:
-    return bool(_SIGNATURE.match(source.head))
+    return bool(_SIGNATURE.match(source.head) or _SUBRIP.match(source.head))
 
 
 def read(source: Source, options: ReadOptions, account: Account) -> Iterator[Record]:

@@ -6,6 +6,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from empathkit.formats.columns import Columns, Row
+from empathkit.formats.paths import expanded
 from empathkit.formats.writers import staging
 from empathkit.formats.writers.values import UnwritableError
 
@@ -33,7 +34,7 @@ class Output:
     def __init__(
         self, path: Path | None, *, format: str | None = None, inputs: Sequence[Path] = ()
     ) -> None:
-        self.path = None if path is None or str(path) == "-" else Path(path).expanduser()
+        self.path = None if path is None or str(path) == "-" else expanded(path)
         self.name = "standard output" if self.path is None else str(path)
         self.format = (format or (self.path.suffix[1:] if self.path else "jsonl")).lower()
         self._writer = (WRITERS | SUBMISSIONS if format else WRITERS).get(self.format)

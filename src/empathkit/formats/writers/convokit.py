@@ -4,14 +4,15 @@ import json
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import Any, NamedTuple
 
 from empathkit.conversation import Conversation, Turn
 from empathkit.formats.columns import Columns, Row
+from empathkit.formats.json_fields import iso_time
+from empathkit.formats.ordering import spoken_order
 from empathkit.formats.writers.values import UnwritableError, as_json, mended
 
 _FILES = {"utterances.jsonl", "speakers.json", "conversations.json", "corpus.json", "index.json"}
@@ -86,15 +87,8 @@ def _body(row: Row) -> Row:
 
 
 def _seconds(timestamp: str | None) -> int | None:
-    if timestamp is None:
-        return None
-    if "-" not in timestamp:
-        with suppress(ValueError, OverflowError):
-            return int(float(timestamp))
-    with suppress(ValueError):
-        moment = datetime.fromisoformat(timestamp)
-        return int((moment if moment.tzinfo else moment.replace(tzinfo=UTC)).timestamp())
-    return None
+    time = iso_time(timestamp)
+    return None if time is None else int(datetime.fromisoformat(time).timestamp())
 
 
 def _link(conversations: _Conversations) -> tuple[list[bytes], dict[str, Any]]:
@@ -121,11 +115,8 @@ def _link(conversations: _Conversations) -> tuple[list[bytes], dict[str, Any]]:
 
 def _sort(entries: list[_Entry]) -> None:
     """Into reading order, which a table's rows need not be in."""
-    with suppress(TypeError, ValueError):
-        numbers = [int(entry.turn_id) for entry in entries]
-        if max(numbers) - min(numbers) < 2 * len(numbers):  # they count turns
-            entries.sort(key=lambda entry: int(entry.turn_id))
-    entries.sort(key=lambda entry: entry.round)
+    order = spoken_order([Turn(str(entry.turn_id), None) for entry in entries], None)
+    entries[:] = sorted((entries[at] for at in order), key=lambda entry: entry.round)
 
 
 def _unused(wanted: str, used: Counter[str]) -> str:
