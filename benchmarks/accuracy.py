@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
+from empathkit.api.scorers import load_scorer
 from empathkit.evaluation.metrics import macro_f1, pearson, word_f1
 from empathkit.scoring.measures import EMOTIONS, KINDS, RATINGS
-from empathkit.scoring.model import find_model
 from empathkit.scoring.readable import why_unread
 from empathkit.scoring.scorer import Scorer, Scores
 from empathkit.training.examples import Example, Labels, Split, dialogue, single
@@ -30,7 +30,7 @@ Figures = Iterator[tuple[str, float]]
 
 
 def scored(scorer: Scorer, examples: list[Example]) -> list[tuple[str, Labels, Scores]]:
-    texts = [turn.text or "" for each in examples for turn in each.conversation.turns]
+    texts = [text for each in examples for text in each.texts]
     labels = [labels for each in examples for labels in each.labels]
     scores = scorer.score([each.conversation for each in examples])
     return list(zip(texts, labels, scores, strict=True))
@@ -146,11 +146,12 @@ def parser_for(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True)
     parser.add_argument("--model", default="fast")
+    parser.add_argument("--device", default="cpu")
     return parser
 
 
 def report(arguments: argparse.Namespace, figures: Callable[[Scorer, Folders], Figures]) -> None:
-    scorer = Scorer(find_model(arguments.model))
+    scorer = load_scorer(arguments.model, arguments.device)
     folders = Folders(arguments.data, HERE.parent / "recipes" / "phrases")
     print(scorer.config.label)
     for name, value in figures(scorer, folders):

@@ -25,7 +25,7 @@ from transformers import AutoModel, AutoTokenizer
 
 from empathkit.api.generators import load_generator
 from empathkit.api.listener import Listener
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.conversation import Conversation, Turn
 from empathkit.corpus.records import Split
 from empathkit.corpus.splits import fingerprint

@@ -19,7 +19,8 @@ from playwright.sync_api import Browser, sync_playwright
 
 from empathkit.api.listener import Listener
 from empathkit.api.reading import read_options, stored
-from empathkit.api.scoring import load_scorer, scored_threads
+from empathkit.api.scorers import load_scorer
+from empathkit.api.scoring import scored_threads
 from empathkit.conversation import Conversation, Turn
 from empathkit.reporting.page import render
 from empathkit.reporting.scored import Scored

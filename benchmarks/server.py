@@ -22,7 +22,7 @@ from typing import Any
 from harness import COMMAND, Row, college_rows, run, seconds_for, write_csv
 
 from empathkit.api.live import LiveConversation
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 
 _CLIENTS = 32
 

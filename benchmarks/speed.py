@@ -20,18 +20,22 @@ _PEER, _PEER_BATCH = "FacebookAI/roberta-base", 32
 
 
 @torch.inference_mode()
-def roberta_seconds(texts: list[str]) -> float:
-    """Its forward pass alone, in float on every core: loading and tokenising are not counted."""
+def roberta_seconds(texts: list[str], device: str = "cpu") -> float:
+    """Its forward pass alone, in float: loading and tokenising are not counted."""
     transformers.logging.set_verbosity_error()
     tokenizer = transformers.AutoTokenizer.from_pretrained(_PEER)
-    model = transformers.AutoModel.from_pretrained(_PEER, add_pooling_layer=False).eval()
+    model = transformers.AutoModel.from_pretrained(_PEER, add_pooling_layer=False).to(device)
     texts = sorted(texts, key=lambda text: len(tokenizer.encode(text)))
     batches = [
-        tokenizer(texts[start : start + _PEER_BATCH], padding=True, return_tensors="pt")
-        for start in range(0, len(texts), _PEER_BATCH)
+        tokenizer(texts[at : at + _PEER_BATCH], padding=True, truncation=True, return_tensors="pt")
+        for at in range(0, len(texts), _PEER_BATCH)
     ]
-    model(**batches[0])
-    return sum(seconds_for(model, **batch) for batch in batches)
+
+    def forward(batch: transformers.BatchEncoding) -> None:
+        model(**batch.to(device)).last_hidden_state[:, 0].cpu()  # which waits for a card
+
+    forward(batches[0])
+    return sum(seconds_for(forward, batch) for batch in batches)
 
 
 def main() -> None:
@@ -41,12 +45,12 @@ def main() -> None:
     with TemporaryDirectory() as temporary:
         source, output = Path(temporary, "in.csv"), Path(temporary, "out.csv")
         chat = wassa_rows(dev_2023(data))[:2000]
-        ours = run(COMMAND, "score", write_csv(source, chat), "-o", output, repeats=3)
+        write_csv(source, chat)
         peer = roberta_seconds([row["text"] for row in chat])
-        print(
-            f"2,000 WASSA turns: command {ours}; RoBERTa-base {peer:.1f} s; "
-            f"{peer / ours.seconds:.1f}x"
-        )
+        print(f"2,000 WASSA turns: RoBERTa-base {peer:.1f} s")
+        for model in ("fast", "accurate"):
+            ours = run(COMMAND, "score", source, "-o", output, "--model", model, repeats=3)
+            print(f"2,000 WASSA turns: {model} {ours}; {peer / ours.seconds:.1f}x", flush=True)
 
         print(f"--help: {run(COMMAND, '--help', repeats=5)}")
         posts = list(islice(college_rows(data, ["GradSchool"]), 20_000))

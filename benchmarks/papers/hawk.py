@@ -16,6 +16,7 @@ from recording import Record, read_figures, save
 from empathkit.errors import EmpathkitError
 from empathkit.evaluation.metrics import Array, pearson
 from empathkit.evaluation.resampling import interval, resampled
+from empathkit.networks.hardware import scoring_device
 from empathkit.scoring.hawk.inputs import Inputs
 from empathkit.scoring.measures import RATINGS
 from empathkit.scoring.network import cores
@@ -85,7 +86,7 @@ def measured(recipe: HawkRecipe, data: Path, folder: Path) -> Record:
         if record["training"]["recipe"] == recipe.model_dump(mode="json"):
             return record
     training = train(recipe, wassa.train_2023(data, wassa.read_articles(data)), folder)
-    scorer, sets = Scorer(folder), dev_sets(data, Inputs.load(folder))
+    scorer, sets = Scorer(folder, scoring_device()), dev_sets(data, Inputs.load(folder))
     record = {"training": training} | {name: predict(scorer, each) for name, each in sets.items()}
     save(path, record, indent=1)
     return record

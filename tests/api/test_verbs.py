@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import empathkit
 from empathkit.api.journal import journalled
 from empathkit.api.listener import Listener
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.conversation import Conversation, Turn
 
 TABLE = {

@@ -1,7 +1,7 @@
 import re
 from collections import defaultdict
 
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.corpus.filters import ReplyFilter, ThreadFilter
 from empathkit.scoring.measures import EMOTIONS, FINE_EMOTIONS
 

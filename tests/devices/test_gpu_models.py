@@ -12,11 +12,11 @@ from peft import LoraConfig, inject_adapter_in_model, set_peft_model_state_dict
 from safetensors.torch import load_file
 from transformers import AutoModelForCausalLM
 
-from empathkit.api.float_encoder import float_encoder
+from empathkit.api.builds import float_encoder
 from empathkit.api.generators import _tuned_in_torch, load_generator
 from empathkit.api.listener import Listener
 from empathkit.api.reading import stored
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.drafting import torch_model
 from empathkit.drafting.folder import ADAPTER, read_drafter
 from empathkit.drafting.language_model import Reading
@@ -27,7 +27,7 @@ from empathkit.scoring.measures import KINDS, RATINGS
 from empathkit.scoring.model import BUNDLED
 from empathkit.scoring.scorer import Scorer
 from empathkit.training.recipe import Recipe
-from empathkit.training.run import start_from
+from empathkit.training.start import start_from
 
 ROOT = Path(__file__).parents[2]
 

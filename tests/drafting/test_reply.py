@@ -10,7 +10,7 @@ from statistics import mean
 import pytest
 
 import empathkit
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.conversation import Conversation, Turn
 from empathkit.drafting.context import context_text
 from empathkit.drafting.folder import BUNDLED, read_drafter

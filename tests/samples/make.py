@@ -37,7 +37,7 @@ from empathkit.training.generators.recipe import GeneratorRecipe
 from empathkit.training.hawk import run as hawk_run
 from empathkit.training.hawk.recipe import HawkRecipe
 from empathkit.training.recipe import Base, DrafterRecipe, Recipe
-from empathkit.training.run import load_encoder, start_from
+from empathkit.training.start import load_encoder, start_from
 
 MODEL = Path("model")
 VOCABULARY = make_vocabulary([POST, REPLY] * 4, 50)

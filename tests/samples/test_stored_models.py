@@ -20,7 +20,7 @@ from empathkit.scoring.measures import KINDS, RATINGS
 from empathkit.training.generators.examples import Example
 from empathkit.training.generators.folder import load_writer
 from empathkit.training.recipe import Recipe
-from empathkit.training.run import start_from
+from empathkit.training.start import start_from
 
 POST, REPLY = "I failed the exam and I feel so sad.", "That must hurt. How are you now?"
 CHAT = [{"speaker": "a", "text": POST}, {"speaker": "b", "text": REPLY}]

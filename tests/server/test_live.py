@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 import empathkit
 from empathkit.api.live import ConflictError, LiveConversation
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 
 TEXTS = [
     "My dog died yesterday and I can't stop crying.",

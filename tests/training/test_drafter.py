@@ -15,7 +15,7 @@ from transformers import LlamaConfig, LlamaForCausalLM, PreTrainedTokenizerFast
 
 from empathkit.api.generators import load_generator
 from empathkit.api.listener import Listener
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.corpus.splits import fingerprint
 from empathkit.drafting.context import context_text
 from empathkit.drafting.folder import ADAPTER

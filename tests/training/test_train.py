@@ -6,14 +6,14 @@ import torch
 
 import empathkit
 from empathkit.api.listener import Listener
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.api.training import train
 from empathkit.formats.record import ReadOptions
 from empathkit.training.batches import ScorerBatches, Share
 from empathkit.training.examples import Labels, dialogue
 from empathkit.training.recipe import Recipe
 from empathkit.training.recipe_file import read_recipe
-from empathkit.training.run import start_from
+from empathkit.training.start import start_from
 
 RECIPES = Path(__file__).parents[2] / "recipes"
 EXAMPLE = Path(__file__).parents[2] / "examples" / "support-group.csv"

@@ -11,7 +11,7 @@ from empathkit.api.frames import library_of
 from empathkit.api.jobs import Job
 from empathkit.api.listener import Listener
 from empathkit.api.reading import named_paths, read_options, stored
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.api.sides import Side
 from empathkit.api.verbs import Reading, collect
 from empathkit.errors import EmpathkitError
@@ -88,7 +88,7 @@ def compare_job(
         raise EmpathkitError(
             "Standard input can be only one of A and B. Name a file for the other."
         )
-    score = load_scorer(model, device).score
+    score = load_scorer(model, device, listener).score
     name = None if speaker is None else str(speaker)
     with stored(a, reading, listener) as first, stored(b, reading, listener) as second:
         # A wrong name on either side is refused before any scoring.

@@ -9,7 +9,8 @@ from typing import Any
 
 from empathkit.api.listener import Listener
 from empathkit.api.reading import stored
-from empathkit.api.scoring import batches, load_scorer
+from empathkit.api.scorers import load_scorer
+from empathkit.api.scoring import batches
 from empathkit.api.workers import Workers, check_cluster_device, workers_at
 from empathkit.corpus import folder
 from empathkit.corpus.card import data_card
@@ -19,6 +20,7 @@ from empathkit.corpus.speakers import Pseudonyms
 from empathkit.corpus.splits import Repeats
 from empathkit.corpus.statistics import Statistics
 from empathkit.errors import EmpathkitError
+from empathkit.formats.paths import expanded
 from empathkit.formats.record import ReadOptions
 from empathkit.formats.store import Store, scratch_database
 from empathkit.formats.writers import staging
@@ -36,7 +38,7 @@ def build_corpus(
 ) -> None:
     check_cluster_device(ray, device)
     scorer = load_scorer("fast", device)
-    target = output.expanduser()
+    target = expanded(output)
     with staging.reporting(str(output)):
         _check(target)  # a bad name is refused before any input is read
     with (

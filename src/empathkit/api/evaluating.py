@@ -8,7 +8,8 @@ import numpy as np
 from empathkit.api.articles import ArticleOptions, Articles
 from empathkit.api.gold import gold_columns, kept_scores, thread_labels
 from empathkit.api.listener import Listener
-from empathkit.api.scoring import load_scorer, scored_threads
+from empathkit.api.scorers import load_scorer
+from empathkit.api.scoring import scored_threads
 from empathkit.errors import EmpathkitError
 from empathkit.evaluation.agreement import agreement
 from empathkit.evaluation.labels import parse_label
@@ -78,7 +79,7 @@ def given_scores(
     if model is None and articles.table is None and len(kept) == len(names):
         listener.say("Using the scores that are in the table.")
         return ((thread, thread_labels(thread, kept)) for thread in store.threads()), []
-    scorer = load_scorer(model or "fast", device)
+    scorer = load_scorer(model or "fast", device, listener)
     for name in names:
         needed = KINDS if name == "support" else [name.removesuffix("_level")]
         if not set(needed) <= set(scorer.config.measures):

@@ -5,13 +5,15 @@ from importlib.util import find_spec
 
 from empathkit.errors import EmpathkitError
 
+_TRAINING = ("torch", "transformers", "accelerate", "onnx", "onnxscript", "peft", "pydantic")
 _MODULES = {
+    "accurate": _TRAINING,
     "reply": ("httpx2", "huggingface_hub", "ml_dtypes", "onnx", "safetensors"),
     "generator": ("torch", "transformers"),
     "gpu": ("onnx",),
     "ray": ("ray", "pandas"),
-    "serve": ("fastapi", "fastapi_offline", "filelock", "python_multipart", "uvicorn"),
-    "train": ("torch", "transformers", "accelerate", "onnx", "onnxscript", "peft", "pydantic"),
+    "serve": ("fastapi", "fastapi_offline", "python_multipart", "uvicorn"),
+    "train": _TRAINING,
 }
 
 

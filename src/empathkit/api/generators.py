@@ -3,11 +3,9 @@
 import hashlib
 from functools import lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from threading import Lock
 
-from platformdirs import user_cache_path
-
+from empathkit.api.builds import built_once
 from empathkit.api.extras import require_extra
 from empathkit.api.listener import Listener
 from empathkit.drafting.findings import GraphReader
@@ -87,24 +85,13 @@ def _tuned(folder: Path, label: str, built: Path) -> Generator:
 def _built(folder: Path, config: DrafterConfig, listener: Listener) -> Path:
     made_from = BUILD_VERSION, config.language_model, config.revision, config.sha256[ADAPTER]
     key = hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]
-    built = user_cache_path("empathkit") / "language-models" / key
-    if built.is_dir():
-        return built.resolve()
 
-    from empathkit.drafting.hub import model_folder
-    from empathkit.training.drafter.quantise import build_language_model
+    def build(target: Path) -> None:
+        from empathkit.drafting.hub import model_folder
+        from empathkit.training.drafter.quantise import build_language_model
 
-    listener.say(f"First use: fetching {config.language_model} and building it in {built}.")
-    source = model_folder(config.language_model, config.revision)
-    try:
-        built.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=built.parent) as temporary:
-            (new := Path(temporary, key)).mkdir()
-            build_language_model(source, folder / ADAPTER, config.adapter_scale, new)
-            new.rename(built)
-    except OSError as error:
-        if not built.is_dir():  # else another process finished first
-            raise EmpathkitError(
-                f"{built.parent}: {error.strerror}. The bundled drafter needs 2 GB there."
-            ) from error
-    return built.resolve()
+        listener.say(f"First use: fetching {config.language_model} and building it.")
+        source = model_folder(config.language_model, config.revision)
+        build_language_model(source, folder / ADAPTER, config.adapter_scale, target)
+
+    return built_once("language-models", key, build, needs="The bundled drafter needs 2 GB there.")

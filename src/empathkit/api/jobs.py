@@ -11,6 +11,7 @@ from empathkit.api.articles import NO_ARTICLES, ArticleOptions, Articles
 from empathkit.api.extras import require_extra
 from empathkit.api.listener import Listener
 from empathkit.api.reading import stored
+from empathkit.api.scorers import load_scorer
 from empathkit.api.workers import Spread, check_cluster_device, workers_at
 from empathkit.formats.columns import Columns, Row
 from empathkit.formats.record import ReadOptions
@@ -53,7 +54,7 @@ def score(
 ) -> Iterator[Job]:
     """A long run toward an `output` goes on from where the last one toward it stopped."""
     check_cluster_device(ray, device)
-    scorer = scoring.load_scorer(model, device)
+    scorer = load_scorer(model, device, listener)
     about = Articles(articles, scorer, listener)
     with workers_at(ray, listener) as workers, stored(data, reading, listener) as store:
         threads, paths = about.threads(store), store.paths + about.paths
@@ -85,7 +86,7 @@ def reply(
     from empathkit.api.replying import REPLY_COLUMNS, reply_rows
 
     check_cluster_device(ray, options.device)
-    scorer = scoring.load_scorer("fast", options.device)
+    scorer = load_scorer("fast", options.device)
     check_generator_device(options.generator, options.device)
     with workers_at(ray, listener) as workers, stored(data, reading, listener) as store:
         yield Job(REPLY_COLUMNS, reply_rows(store, scorer, options, listener, workers), store.paths)

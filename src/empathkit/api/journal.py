@@ -18,6 +18,7 @@ from platformdirs import user_cache_path
 from empathkit.api.listener import Listener
 from empathkit.api.workers import HERE, Spread
 from empathkit.conversation import Conversation
+from empathkit.errors import EmpathkitError
 from empathkit.scoring.scorer import Scorer, Scores
 
 _PART = 2_000
@@ -40,6 +41,12 @@ def journalled(
         yield spread
         return
     with closing(sqlite3.connect(path)) as database:
+        try:
+            database.execute(
+                "CREATE TABLE IF NOT EXISTS scores(batch, part, scores, PRIMARY KEY (batch, part))"
+            )
+        except sqlite3.DatabaseError as error:
+            raise EmpathkitError(f"{path}: {error}. Delete it to start again.") from error
         yield _Journal(scorer, database, spread).map
     path.unlink(missing_ok=True)
 
@@ -54,9 +61,6 @@ class _Journal:
         batches: Iterable[tuple[Any, Sequence[Conversation]]],
     ) -> Iterator[tuple[Any, Iterator[Scores]]]:
         """As `Workers.map`, but from the journal where it has a batch's scores."""
-        self._database.execute(
-            "CREATE TABLE IF NOT EXISTS scores(batch, part, scores, PRIMARY KEY (batch, part))"
-        )
         tasks = (
             ((kept, key, conversations), None if self._has(key) else conversations)
             for kept, conversations in batches
@@ -90,7 +94,7 @@ class _Journal:
             yield from part
 
     def _key(self, conversations: Sequence[Conversation]) -> bytes:
-        digest = hashlib.sha256(self._scorer.config.label.encode())
+        digest = hashlib.sha256(repr(self._scorer.config).encode())
         for each in conversations:
             if self._scorer.config.network == "hawk":  # which reads these too
                 ids = [each.conversation_id, *(turn.turn_id for turn in each.turns)]

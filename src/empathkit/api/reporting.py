@@ -6,8 +6,10 @@ from typing import Any, Unpack
 
 from empathkit.api.listener import Listener
 from empathkit.api.reading import named_paths, read_options, stored
-from empathkit.api.scoring import load_scorer, scored_threads
+from empathkit.api.scorers import load_scorer
+from empathkit.api.scoring import scored_threads
 from empathkit.api.verbs import Reading
+from empathkit.formats.paths import expanded
 from empathkit.formats.record import ReadOptions
 from empathkit.formats.writers import staging
 from empathkit.formats.writers.values import UnwritableError
@@ -63,7 +65,7 @@ def write_report(
     names = named_paths(data) or []
     _check(output, (Path("/dev/stdin" if name == "-" else name) for name in names))
     html = _page(data, output, reading, listener, model, device, anonymise)
-    with staging.reporting(str(output)), staging.staged(output.expanduser(), folder=False) as draft:
+    with staging.reporting(str(output)), staging.staged(expanded(output), folder=False) as draft:
         draft.write_bytes(html.encode())
     listener.say(f"Wrote {output}")
     if anonymise:
@@ -79,7 +81,7 @@ def _page(
     device: str,
     anonymise: bool,
 ) -> str:
-    scorer = load_scorer(model, device)
+    scorer = load_scorer(model, device, listener)
     with stored(data, reading, listener) as store:
         if output is not None:
             _check(output, store.paths)
@@ -92,7 +94,7 @@ def _page(
 
 
 def _check(output: Path, inputs: Iterable[Path]) -> None:
-    target = output.expanduser()
+    target = expanded(output)
     with staging.reporting(str(output)):
         if target.suffix.lower() not in (".html", ".htm"):
             raise UnwritableError("a report is an HTML file. End the name with .html.")

@@ -1,11 +1,8 @@
 """`read` and `score`: from a store of conversations to a row per turn."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import lru_cache
 from itertools import chain, islice
-from pathlib import Path
 
-from empathkit.api.float_encoder import float_encoder
 from empathkit.api.listener import Listener
 from empathkit.api.workers import HERE, Spread
 from empathkit.conversation import Conversation
@@ -13,9 +10,7 @@ from empathkit.formats.columns import TURN_COLUMNS, Columns, Row
 from empathkit.formats.row_order import in_output_order
 from empathkit.formats.store import Store, Thread
 from empathkit.scoring.measures import KINDS, RATINGS
-from empathkit.scoring.model import CONFIG, find_model
-from empathkit.scoring.runtime import check_runtime
-from empathkit.scoring.scorer import Scorer, Scores
+from empathkit.scoring.scorer import Scores
 
 SCORE_COLUMNS: Columns = {
     **dict.fromkeys([*RATINGS, *KINDS], "number"),
@@ -30,19 +25,6 @@ Score = Callable[[Sequence[Conversation]], Iterator[Scores]]
 
 _BATCH_TURNS = 512
 _BATCH_CHARACTERS = 1_000_000
-
-
-def load_scorer(model: str | Path, device: str = "cpu") -> Scorer:
-    check_runtime(device)
-    folder = find_model(model)
-    # A folder that has been trained again is loaded again.
-    changed = (folder / CONFIG).stat().st_mtime_ns if (folder / CONFIG).exists() else 0
-    return _scorer(folder.absolute(), changed, device)
-
-
-@lru_cache(maxsize=2)
-def _scorer(folder: Path, changed: int, device: str) -> Scorer:
-    return Scorer(folder, device, None if device == "cpu" else float_encoder(folder))
 
 
 def own_columns(store: Store) -> Columns:

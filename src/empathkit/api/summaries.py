@@ -9,7 +9,8 @@ from typing import Any, Unpack
 from empathkit.api.jobs import Job
 from empathkit.api.listener import Listener
 from empathkit.api.reading import read_options, stored
-from empathkit.api.scoring import load_scorer, scored_threads
+from empathkit.api.scorers import load_scorer
+from empathkit.api.scoring import scored_threads
 from empathkit.api.verbs import Reading, collect
 from empathkit.conversation import Conversation
 from empathkit.formats.columns import Columns, Row
@@ -57,7 +58,7 @@ def speakers(
 def threads_job(
     data: Any, reading: ReadOptions, listener: Listener, *, model: str | Path, device: str = "cpu"
 ) -> Iterator[Job]:
-    scorer = load_scorer(model, device)
+    scorer = load_scorer(model, device, listener)
     if missing := _missing(scorer, ["risk", "polarity", "intensity", *KINDS]):
         listener.warn(f"{missing} Conversations that it cannot judge are marked unread.")
     with stored(data, reading, listener) as store:
@@ -75,7 +76,7 @@ def speakers_job(
     device: str = "cpu",
     across_conversations: bool = False,
 ) -> Iterator[Job]:
-    scorer = load_scorer(model, device)
+    scorer = load_scorer(model, device, listener)
     if missing := _missing(scorer, ["empathy", "polarity", *KINDS]):
         listener.warn(f"{missing} The columns that depend on that are empty.")
     with stored(data, reading, listener) as store:

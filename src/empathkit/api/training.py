@@ -9,7 +9,7 @@ from empathkit.api.extras import require_extra
 from empathkit.api.gold import find_column, gold_columns, thread_labels
 from empathkit.api.listener import Listener
 from empathkit.api.reading import stored
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.drafting.folder import ADAPTER, GRAPH, VOCABULARY
 from empathkit.errors import EmpathkitError
 from empathkit.evaluation.labels import SCORES
@@ -54,10 +54,13 @@ def train(
                 _train_hawk(recipe, data, folder, listener, max_steps)
             else:
                 sources = _sources(recipe, recipe_path, data, gold, reading, listener)
-                _train_scorer(recipe, sources, folder, listener, max_steps)
+                if recipe.network == "teacher":
+                    _train_teacher(recipe, sources, recipe_path, data, folder, listener, max_steps)
+                else:
+                    _train_scorer(recipe, sources, folder, listener, max_steps)
     except OSError as error:
         raise EmpathkitError(
-            f"{folder}: {error.strerror}. Name a folder that can be written."
+            f"{folder}: {error.strerror or error}. Name a folder that can be written."
         ) from error
 
 
@@ -129,6 +132,28 @@ def _train_scorer(
     listener.say(f"Saved {config.label} in {folder}. It gives: {', '.join(config.measures)}.")
 
 
+def _train_teacher(
+    recipe: "Recipe",
+    sources: "list[Source]",
+    recipe_path: Path,
+    data: Path,
+    folder: Path,
+    listener: Listener,
+    max_steps: int | None,
+) -> None:
+    from empathkit.training.sets.files import Folders
+    from empathkit.training.sets.pools import POOLS
+    from empathkit.training.teacher import train_teacher
+
+    folders = Folders(data, recipe_path.parent / "phrases")
+    pools = {name: read(folders) for name, read in POOLS.items()}
+    for member in range(recipe.members):
+        if not train_teacher(recipe, member, sources, pools, folder, listener.progress, max_steps):
+            listener.say("Stopped early, with no labels yet. Without --max-steps it goes on.")
+            return
+    listener.say(f"Saved the labels in {folder}. The `taught` sets read them from DATA/teachers.")
+
+
 def _train_hawk(
     recipe: "HawkRecipe", data: Path, folder: Path, listener: Listener, max_steps: int | None
 ) -> None:
@@ -182,7 +207,7 @@ def _sources(
         ]
     examples = _table_examples(data, gold, reading, listener)
     if isinstance(recipe.start, str):
-        anchor(examples, load_scorer(recipe.start))
+        anchor(examples, load_scorer(recipe.start, listener=listener))
     return [Source("table", partial(table_split, examples), recipe.table)]
 
 

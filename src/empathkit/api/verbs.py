@@ -16,8 +16,8 @@ from empathkit.api.frames import library_of, to_frame
 from empathkit.api.listener import Listener
 from empathkit.api.reading import read_options
 from empathkit.drafting import SERVER_SECONDS
+from empathkit.formats.headers import column_plan
 from empathkit.formats.record import DateOrder, ReadOptions
-from empathkit.formats.tables import column_plan
 from empathkit.scoring.sensibility import Level
 
 

@@ -10,6 +10,7 @@ from empathkit.cli import options
 from empathkit.cli.running import deliver, listening, read_options
 from empathkit.cli.serve import Host, Port, Token
 from empathkit.errors import EmpathkitError
+from empathkit.formats.paths import expanded
 
 app = Typer()
 _RESULTS = "Results"
@@ -75,7 +76,7 @@ def rate(
                 "Results come from the ratings file alone, as in: empathkit rate --summary RATINGS "
                 "[-o OUT], or the same with --each."
             )
-        path = Path(drafts[0]).expanduser()
+        path = expanded(drafts[0])
         with listening() as listener:
             if summary:
                 job, view = rating.summary_job(path, listener, seed=seed or 0), "means"
@@ -96,7 +97,7 @@ def rate(
     sockets = open_port(host, port, token)
     with (
         listening() as listener,
-        rating.open_desk(drafts, output.expanduser(), sample, listener) as desk,
+        rating.open_desk(drafts, expanded(output), sample, listener) as desk,
     ):
         results = f"For the results: empathkit rate --summary {shlex.quote(str(output))}"
         serve(rating_app(desk, token), sockets, token, listener, "the rating page", [results])

@@ -1,4 +1,4 @@
-"""The `fast` scorer: one encoder pass per window of text, and small heads over the vectors.
+"""The scorer: one encoder pass per window of text, and small heads over the vectors.
 
 `WindowEncoder` and `Heads` are exported as they stand. `FastScorer` joins them for training.
 """
@@ -124,6 +124,7 @@ class ScorerBatch:
     tokens: Tensor  # rows x width
     positions: Tensor  # rows x width, from 0 in each window
     token_window: Tensor  # rows x width; padding belongs to one spare window after the last
+    token_clause: Tensor  # per token, counted through the batch from 1; 0 is no clause
     window_turn: Tensor
     window_share: Tensor  # of its turn's tokens
     addressee: Tensor  # per window, a turn or -1
@@ -134,11 +135,11 @@ class ScorerBatch:
 
 
 class FastScorer(nn.Module):
-    def __init__(self, base: PreTrainedModel, *, loss_weights: dict[str, float]) -> None:
+    def __init__(self, base: PreTrainedModel) -> None:
         super().__init__()
         self.encoder = WindowEncoder(base)
         self.heads = Heads(self.encoder.width)
-        self.loss_weights = loss_weights
+        self.loss_weights: dict[str, float] = {}
 
     def encode(self, batch: ScorerBatch) -> tuple[Tensor, Tensor, Tensor]:
         """What `WindowEncoder` gives for each window alone, from packed rows."""
@@ -157,49 +158,75 @@ class FastScorer(nn.Module):
                 mean, _reduce(peaks, owners, count + 1, "amax")[:-1]
             ), evidence
 
-    def forward(self, batch: ScorerBatch) -> dict[str, Tensor]:
+    def predict(self, batch: ScorerBatch) -> dict[str, Tensor]:
+        """Per turn, its ratings and its logits. `evidence` is per token."""
         vector, memory, evidence = self.encode(batch)
-        with torch.autocast(vector.device.type, enabled=False):
-            losses = self._losses(batch, vector, memory, evidence)
-        return {name: self.loss_weights[name] * loss for name, loss in losses.items()}
-
-    def _losses(
-        self, batch: ScorerBatch, vector: Tensor, memory: Tensor, evidence: Tensor
-    ) -> dict[str, Tensor]:
-        turns, targets = len(batch.weights), batch.targets
-
-        def mean(values: Tensor) -> Tensor:
-            shares = values * batch.window_share[:, None]
-            return _reduce(shares, batch.window_turn, turns + 1, "sum")
+        turns = len(batch.weights)
 
         def peak(values: Tensor) -> Tensor:
             return _reduce(values.flatten(1), batch.window_turn, turns, "amax")
 
-        def total(losses: Tensor) -> Tensor:
-            return (losses.sum(dim=1) * batch.weights).sum()
-
         dropout = CONTEXT_DROPOUT if self.training else 0.0
         alone = (torch.rand(turns, device=vector.device) < dropout)[batch.window_turn]
-        remembered = mean(memory)
-        ratings, levels, emotion, fine, risk = self.heads(
-            vector,
-            remembered[batch.addressee.masked_fill(alone, -1)],
-            remembered[batch.history.masked_fill(alone[:, None], -1)],
-            batch.roles.masked_fill(alone[:, None], NOBODY),
-        )
-        danger = torch.cat([peak(risk[:, :1]), mean(risk[:, 1:])[:-1]], dim=1)
-        known = ~targets["ratings"].isnan()
-        errors = (mean(ratings)[:-1] - targets["ratings"].nan_to_num()) * known
-        owners, windows = batch.token_window.flatten(), len(vector)
-        marks = _reduce(_binary(evidence, targets["evidence"]), owners, windows + 1, "mean")[:-1]
+        with torch.autocast(vector.device.type, enabled=False):
+            remembered = functional.pad(_turn_mean(batch, memory), (0, 0, 0, 1))
+            ratings, levels, emotion, fine, risk = self.heads(
+                vector,
+                remembered[batch.addressee.masked_fill(alone, -1)],
+                remembered[batch.history.masked_fill(alone[:, None], -1)],
+                batch.roles.masked_fill(alone[:, None], NOBODY),
+            )
+            fit = _turn_mean(batch, self.heads.levels.match(vector)) @ remembered[:-1].T
         return {
-            "ratings": total(errors.square() * errors.new_tensor(_RATING_WEIGHTS)),
-            "levels": total(_binary(peak(levels), targets["levels"].flatten(1))),
-            "evidence": total(mean(marks)[:-1]),
-            "emotion": total(-mean(emotion)[:-1].log_softmax(1) * targets["emotion"].nan_to_num()),
-            "fine": total(_binary(mean(fine)[:-1], targets["fine"])),
-            "risk": total(_binary(danger, targets["risk"])),
+            "ratings": _turn_mean(batch, ratings),
+            "levels": peak(levels),
+            "evidence": evidence,
+            "emotion": _turn_mean(batch, emotion),
+            "fine": _turn_mean(batch, fine),
+            "risk": torch.cat([peak(risk[:, :1]), _turn_mean(batch, risk[:, 1:])], dim=1),
+            "fit": fit,  # that it answers each turn of the batch
         }
+
+    def guess(self, batch: ScorerBatch) -> dict[str, Tensor]:
+        """As `predict`, in chances, with `evidence` for each clause."""
+        found = self.predict(batch)
+        clauses = int(batch.token_clause.max()) + 1
+        return {
+            "ratings": found["ratings"],
+            "levels": found["levels"].sigmoid(),
+            "evidence": _reduce(found["evidence"].sigmoid(), batch.token_clause, clauses, "mean"),
+            "emotion": found["emotion"].softmax(dim=1),
+            "risk": found["risk"].sigmoid(),
+        }
+
+    def forward(self, batch: ScorerBatch) -> dict[str, Tensor]:
+        found, targets = self.predict(batch), batch.targets
+        errors = (found["ratings"] - targets["ratings"].nan_to_num()) * ~targets["ratings"].isnan()
+        marks = _binary(found["evidence"], targets["evidence"])
+        marks = _reduce(marks, batch.token_window.flatten(), len(batch.window_turn) + 1, "mean")
+        losses = {
+            "ratings": errors.square() * errors.new_tensor(_RATING_WEIGHTS),
+            "evidence": _turn_mean(batch, marks[:-1]),
+            "emotion": -found["emotion"].log_softmax(dim=1) * targets["emotion"].nan_to_num(),
+            "fit": _misfit(batch, found["fit"]) * targets["fit"],
+            **{name: _binary(found[name], targets[name]) for name in ("levels", "fine", "risk")},
+        }
+        return {
+            name: self.loss_weights[name] * (loss.sum(dim=1) * batch.weights).sum()
+            for name, loss in losses.items()
+        }
+
+
+def _misfit(batch: ScorerBatch, fit: Tensor) -> Tensor:
+    """The loss in picking out the turn that each one answers. It needs no labels."""
+    answered = _reduce(batch.addressee[:, None], batch.window_turn, len(fit), "amax")[:, 0]
+    others = fit - 1e4 * torch.eye(len(fit), device=fit.device)
+    return functional.cross_entropy(others, answered, ignore_index=-1, reduction="none")[:, None]
+
+
+def _turn_mean(batch: ScorerBatch, values: Tensor) -> Tensor:
+    shares = values * batch.window_share[:, None]
+    return _reduce(shares, batch.window_turn, len(batch.weights), "sum")
 
 
 def _reduce(values: Tensor, groups: Tensor, count: int, how: str) -> Tensor:

@@ -7,7 +7,8 @@ from contextvars import ContextVar
 import torch
 
 from empathkit.errors import EmpathkitError
-from empathkit.scoring.runtime import card_of
+from empathkit.scoring.network import usable_cores
+from empathkit.scoring.runtime import card_of, has_cuda
 
 CHOSEN_FOR_TRAINING: ContextVar[str | None] = ContextVar("device", default=None)
 
@@ -45,6 +46,16 @@ def fastest_type(device: str) -> torch.dtype:
     return torch.bfloat16 if has_bfloat16(device) else torch.float32
 
 
+def batch_loaders() -> int:
+    """Processes that make batches ahead. A card would wait for them; a CPU has no core to spare."""
+    return 0 if training_device() == "cpu" else min(usable_cores() // 2, 4)
+
+
 def training_device() -> str:
     """`cpu`, or `cuda` for this process's current card. Unless one was chosen, a card if any."""
     return CHOSEN_FOR_TRAINING.get() or ("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def scoring_device() -> str:
+    """Where a run tries what it has exported: on its card, if ONNX Runtime can use one."""
+    return training_device() if has_cuda() else "cpu"

@@ -12,6 +12,10 @@ from empathkit.scoring.network import Floats, Reading
 _CLAUSE = re.compile(r"(?:\S*[^\s.!?,;:…][^\S\n]+){0,19}\S+")
 
 
+def clause_starts(text: str) -> list[int]:
+    return [clause.start() for clause in _CLAUSE.finditer(text)] or [0]
+
+
 @dataclass(frozen=True)
 class Clauses:
     """A turn's clauses, each with its tokens' mean mark for every kind."""

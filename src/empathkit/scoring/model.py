@@ -12,12 +12,17 @@ from empathkit.errors import EmpathkitError
 from empathkit.scoring.measures import EMOTIONS, KINDS
 
 FORMAT_VERSION = 1
-BUNDLED = {"fast": Path(__file__).parent / "models" / "fast"}
+BUNDLED = {name: Path(__file__).parent / "models" / name for name in ("fast", "accurate")}
 CONFIG = "config.json"
 ENCODER, HEADS, TOKENIZER = "encoder.onnx", "heads.onnx", "tokenizer.json"
 ARTICLE, CONVERSATION, INPUTS = "article.onnx", "conversation.onnx", "inputs.json"
-# By network.
-FILES = {"scorer": (ENCODER, HEADS, TOKENIZER), "hawk": (ARTICLE, CONVERSATION, TOKENIZER, INPUTS)}
+ADAPTER = "adapter.safetensors"
+# By network. An adapter is built into a scorer before it is used.
+FILES = {
+    "scorer": (ENCODER, HEADS, TOKENIZER),
+    "adapter": (ADAPTER,),
+    "hawk": (ARTICLE, CONVERSATION, TOKENIZER, INPUTS),
+}
 
 
 @dataclass(frozen=True)
@@ -37,15 +42,20 @@ class ModelConfig:
     name: str
     measures: list[str]  # those it has learned; the rest are left empty
     thresholds: Thresholds
-    base: dict[str, Any]  # the encoder's architecture, for tuning it further
+    base: dict[str, Any]  # the encoder's architecture or, for an adapter, its public name
     sha256: dict[str, str]
     network: str = "scorer"
+    built_from: str | None = None  # an adapter's hash, which is the same on every machine
+
+    @property
+    def digest(self) -> str:
+        """Of everything that decides a score."""
+        content = json.dumps([self.sha256, asdict(self.thresholds)], sort_keys=True)
+        return self.built_from or hashlib.sha256(content.encode()).hexdigest()[:8]
 
     @property
     def label(self) -> str:
-        """The name, and a hash of everything that decides a score."""
-        content = json.dumps([self.sha256, asdict(self.thresholds)], sort_keys=True)
-        return f"{self.name}@{hashlib.sha256(content.encode()).hexdigest()[:8]}"
+        return f"{self.name}@{self.digest}"
 
     def save(self, folder: Path) -> None:
         content = {"format_version": FORMAT_VERSION, **asdict(self)}
@@ -64,7 +74,7 @@ def find_model(model: str | Path) -> Path:
     folder = BUNDLED.get(model, Path(model)) if isinstance(model, str) else model
     if not folder.is_dir():
         raise EmpathkitError(
-            f"{model}: no such model. Name {' or '.join(BUNDLED)}, "
+            f"{model}: no such model. Name {', '.join(BUNDLED)}, "
             "or a folder made by `empathkit train`."
         )
     return folder

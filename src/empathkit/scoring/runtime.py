@@ -23,8 +23,12 @@ def card_of(device: str) -> int | None:
     return None if found[0] == "cpu" else int(found[1] or 0)
 
 
+def has_cuda() -> bool:
+    return _CUDA in onnxruntime.get_available_providers()
+
+
 def check_runtime(device: str) -> None:
-    if card_of(device) is not None and _CUDA not in onnxruntime.get_available_providers():
+    if card_of(device) is not None and not has_cuda():
         raise EmpathkitError(
             f"--device {device}: this ONNX Runtime has no CUDA. On a machine with an NVIDIA card, "
             'run `pip uninstall onnxruntime` and then `pip install "onnxruntime-gpu[cuda,cudnn]"`. '

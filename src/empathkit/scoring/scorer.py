@@ -9,13 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from empathkit.conversation import Conversation
-from empathkit.errors import EmpathkitError
 from empathkit.scoring.batched import BatchedNetwork
 from empathkit.scoring.context import Context
 from empathkit.scoring.evidence import Clauses
 from empathkit.scoring.hawk.network import HawkNetwork
 from empathkit.scoring.measures import EMOTIONS, KINDS, RATINGS
-from empathkit.scoring.model import BUNDLED, find_model, read_config
+from empathkit.scoring.model import read_config
 from empathkit.scoring.network import Floats, Network, Reading, Recall
 from empathkit.scoring.runtime import open_session
 
@@ -58,11 +57,6 @@ class Scorer:
             self.config = replace(self.config, name=f"{self.config.name}-float")
         else:
             self.network = Network(folder)
-        self._name = next((name for name, at in BUNDLED.items() if at == folder), str(folder))
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        """It travels by name, and is loaded from the files of the machine that it reaches."""
-        return _loaded_again, (self._name, self.config.label)
 
     def score(self, conversations: Sequence[Conversation]) -> Iterator[Scores]:
         """The scores of every turn of the conversations, in order."""
@@ -135,15 +129,6 @@ class Scorer:
             for start, end in clauses.evidence(kind, self.config.thresholds.evidence[kind])
         ]
         return sorted(spans, key=lambda span: span[1])
-
-
-def _loaded_again(name: str, label: str) -> Scorer:
-    if name in BUNDLED or Path(name).is_dir():
-        scorer = Scorer(find_model(name))
-        if scorer.config.label == label:
-            return scorer
-    cure = "Install the same empathkit" if name in BUNDLED else "Put that folder at the same path"
-    raise EmpathkitError(f"{name}: the model is missing or is not {label}. {cure} on every node.")
 
 
 _ANSWERS_NOBODY = Scores()[Scores._fields.index("reaction") : Scores._fields.index("emotion")]

@@ -16,7 +16,7 @@ def split_windows(text: str, encoding: Encoding) -> list[tuple[int, int]]:
 
     def sentence_starts_at(token: int) -> bool:
         end, start = offsets[token - 1][1], offsets[token][0]
-        return start > end and (text[end - 1] in ".!?…" or "\n" in text[end:start])
+        return "\n" in text[end - 1 : start] or (start > end and text[end - 1] in ".!?…")
 
     windows = []
     start = 0

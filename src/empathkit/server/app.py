@@ -10,7 +10,9 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 from fastapi_offline import FastAPIOffline
 
-from empathkit.api.scoring import load_scorer
+from empathkit.api.builds import ready_to_run
+from empathkit.api.listener import Listener
+from empathkit.api.scorers import load_scorer
 from empathkit.scoring.model import find_model
 from empathkit.server.aid import aid_routes
 from empathkit.server.common import PAGES, REPORT_ASSETS, protections
@@ -31,9 +33,13 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 
 
 def create_app(
-    model: str | Path, token: str | None, limits: Limits, device: str = "cpu"
+    model: str | Path,
+    token: str | None,
+    limits: Limits,
+    device: str = "cpu",
+    listener: Listener | None = None,
 ) -> FastAPI:
-    folder = find_model(model).absolute()
+    folder = ready_to_run(find_model(model), listener or Listener()).absolute()
     scorer = load_scorer(folder, device)
     quick = Threads(Queue("messages", limits.quick_queue, 1))
     batches = Threads(Queue("batches", limits.batch_queue, 5))

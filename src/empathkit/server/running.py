@@ -29,7 +29,7 @@ def run(
 ) -> None:
     sockets = open_port(host, port, token)
     files.spill_to_working_folder()
-    app = create_app(model, token, Limits(), device)
+    app = create_app(model, token, Limits(), device, listener)
     remarks = []
     if (folder := files.working_folder()) != files.MEMORY:
         remarks.append(f"Uploads lie in {folder} while they are read, and are then deleted.")

@@ -3,6 +3,8 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
@@ -11,11 +13,14 @@ from tokenizers import Encoding, Tokenizer
 
 from empathkit.networks.fast import ScorerBatch
 from empathkit.scoring.context import Context
+from empathkit.scoring.evidence import clause_starts
 from empathkit.scoring.measures import EMOTIONS, FINE_EMOTIONS, KINDS, RATINGS
 from empathkit.scoring.windows import WINDOW, split_windows
-from empathkit.training.examples import Example, Labels
+from empathkit.training.examples import GUESSED, Example, Labels
 
 _UNKNOWN = float("nan")
+_SIZED_TOGETHER = 2000  # examples
+_SHOWN = 0.15  # below this chance that a kind is there, a guess at its strength means nothing
 _FINE_SOURCES = np.array([name.partition("/")[0] for name in FINE_EMOTIONS])
 
 
@@ -27,6 +32,13 @@ class Share:
     passes: float
     weight: float
     until: float
+
+
+class _Window(NamedTuple):
+    turn: int
+    tokens: list[int]
+    clauses: NDArray[np.int64]  # of its text's tokens, counted through the batch
+    marks: NDArray[np.float32]
 
 
 class ScorerBatches:
@@ -41,7 +53,7 @@ class ScorerBatches:
         rng = random.Random(seed)
         visits = []
         for share in shares:
-            sized = [(example, self._size(example), share.weight) for example in share.examples]
+            sized = [(example, size, share.weight) for example, size in self._sized(share.examples)]
             total = round(len(sized) * share.passes)
             order = [each for _ in range(int(share.passes) + 1) for each in _shuffled(sized, rng)]
             # Each set is spread evenly over its part of the run, one whole pass after another.
@@ -56,9 +68,12 @@ class ScorerBatches:
             self.steps[-1].append((example, weight))
             filled += size
 
-    def _size(self, example: Example) -> int:
-        texts = [turn.text or "" for turn in example.conversation.turns]
-        return sum(len(self.tokenizer.encode(text)) for text in texts)
+    def _sized(self, examples: Sequence[Example]) -> Iterator[tuple[Example, int]]:
+        for start in range(0, len(examples), _SIZED_TOGETHER):
+            some = examples[start : start + _SIZED_TOGETHER]
+            texts = [text for example in some for text in example.texts]
+            sizes = map(len, self.tokenizer.encode_batch_fast(texts))
+            yield from ((example, sum(islice(sizes, len(example.labels)))) for example in some)
 
     def __len__(self) -> int:
         return len(self.steps)
@@ -67,17 +82,19 @@ class ScorerBatches:
         examples = [example for example, _ in self.steps[step]]
         labels = [each for example in examples for each in example.labels]
         windows = list(self._windows(examples))
-        lengths = np.array([len(tokens) for _, tokens, _ in windows])
+        lengths = np.array([len(window.tokens) for window in windows])
         rows, places = _pack(lengths)
         tokens, positions = np.zeros((2, rows * WINDOW), dtype=np.int64)
         token_window = np.full(rows * WINDOW, len(windows))
         evidence = np.full((rows * WINDOW, len(KINDS)), _UNKNOWN, dtype=np.float32)
-        for number, (place, (_, ids, marks)) in enumerate(zip(places, windows, strict=True)):
+        token_clause = np.zeros(rows * WINDOW, dtype=np.int64)
+        for number, (place, window) in enumerate(zip(places, windows, strict=True)):
+            ids = window.tokens
             span = slice(place, place + len(ids))
             tokens[span], positions[span], token_window[span] = ids, range(len(ids)), number
-            evidence[span][1:-1] = marks
+            evidence[span][1:-1], token_clause[span][1:-1] = window.marks, window.clauses
 
-        window_turn = np.array([turn for turn, _, _ in windows])
+        window_turn = np.array([window.turn for window in windows])
         context = Context.of([example.conversation for example in examples])
         history, roles = context.history(window_turn)
         shares = lengths / np.bincount(window_turn, lengths)[window_turn]
@@ -89,6 +106,7 @@ class ScorerBatches:
             tokens=torch.tensor(tokens).view(rows, WINDOW),
             positions=torch.tensor(positions).view(rows, WINDOW),
             token_window=torch.tensor(token_window).view(rows, WINDOW),
+            token_clause=torch.tensor(token_clause),
             window_turn=torch.tensor(window_turn),
             window_share=torch.tensor(shares, dtype=torch.float32),
             addressee=torch.tensor(context.answers[window_turn]),
@@ -96,23 +114,24 @@ class ScorerBatches:
             roles=torch.tensor(roles),
             weights=torch.tensor(weights),
             targets={"evidence": torch.tensor(evidence)}
-            | {name: torch.tensor([each[name] for each in targets]) for name in targets[0]},
+            | {
+                name: torch.tensor(np.array([each[name] for each in targets], np.float32))
+                for name in targets[0]
+            },
         )
 
-    def _windows(
-        self, examples: list[Example]
-    ) -> Iterator[tuple[int, list[int], NDArray[np.float32]]]:
-        """Each window's turn, tokens and evidence."""
-        turns = (
-            (turn.text or "", labels)
-            for example in examples
-            for turn, labels in zip(example.conversation.turns, example.labels, strict=True)
-        )
+    def _windows(self, examples: list[Example]) -> Iterator[_Window]:
+        turns = (pair for each in examples for pair in zip(each.texts, each.labels, strict=True))
+        first_clause = 1
         for number, (text, labels) in enumerate(turns):
             encoding = self.tokenizer.encode(text, add_special_tokens=False)
-            ids, marks = encoding.ids, _token_marks(encoding, labels)
+            ids, starts = encoding.ids, clause_starts(text)
+            clauses = np.searchsorted(starts[1:], [at for at, _ in encoding.offsets], side="right")
+            marks = _token_marks(encoding, labels, clauses)
             for start, end in split_windows(text, encoding):
-                yield number, [self.opening, *ids[start:end], self.closing], marks[start:end]
+                tokens = [self.opening, *ids[start:end], self.closing]
+                yield _Window(number, tokens, first_clause + clauses[start:end], marks[start:end])
+            first_clause += len(starts)
 
 
 def _shuffled(
@@ -135,7 +154,9 @@ def _pack(lengths: NDArray[np.int64]) -> tuple[int, list[int]]:
     return len(filled), places
 
 
-def _token_marks(encoding: Encoding, labels: Labels) -> NDArray[np.float32]:
+def _token_marks(encoding: Encoding, labels: Labels, clauses: NDArray[np.int64]) -> NDArray[Any]:
+    if labels.guess and labels.guess.clauses:
+        return np.frombuffer(labels.guess.clauses, np.float16).reshape(-1, len(KINDS))[clauses]
     marks = np.full((len(encoding), len(KINDS)), _UNKNOWN, dtype=np.float32)
     for column, kind in enumerate(KINDS):
         if kind in labels.evidence:
@@ -149,19 +170,25 @@ def _token_marks(encoding: Encoding, labels: Labels) -> NDArray[np.float32]:
     return marks
 
 
-def _targets(labels: Labels) -> dict[str, list[float] | list[list[float]]]:
-    levels = [labels.values.get(kind, _UNKNOWN) for kind in KINDS]
-    risk = float(labels.values.get("risk", _UNKNOWN))
-    fine = [_UNKNOWN] * len(FINE_EMOTIONS)
+def _targets(labels: Labels) -> dict[str, Any]:
+    fine = np.full(len(FINE_EMOTIONS), _UNKNOWN)
     if labels.fine:
         # A set's labels say nothing of the other set's emotions.
         same_set = labels.fine[0].partition("/")[0] == _FINE_SOURCES
-        chosen = [name in labels.fine for name in FINE_EMOTIONS]
-        fine = np.where(same_set, chosen, _UNKNOWN).tolist()
-    return {
-        "ratings": [float(labels.values.get(name, _UNKNOWN)) for name in RATINGS],
-        "levels": [[1.0, level - 1.0] if level >= 1 else [level, _UNKNOWN] for level in levels],
-        "emotion": [float(name == labels.emotion) for name in EMOTIONS],
-        "fine": fine,
+        fine = np.where(same_set, [name in labels.fine for name in FINE_EMOTIONS], _UNKNOWN)
+    known = {"fine": fine, "fit": [not labels.misplaced]}
+    if labels.guess:
+        scores = np.frombuffer(labels.guess.scores, np.float16).copy()
+        guessed = {name: scores[columns] for name, columns in GUESSED.items()}
+        there, strong = guessed["levels"].reshape(-1, 2).T
+        strong[there < _SHOWN] = _UNKNOWN
+        return known | guessed
+
+    levels = [labels.values.get(kind, _UNKNOWN) for kind in KINDS]
+    risk = float(labels.values.get("risk", _UNKNOWN))
+    return known | {
+        "ratings": [labels.values.get(name, _UNKNOWN) for name in RATINGS],
+        "levels": np.ravel([[1.0, at - 1.0] if at >= 1 else [at, _UNKNOWN] for at in levels]),
+        "emotion": [name == labels.emotion for name in EMOTIONS],
         "risk": [risk, 1.0 if labels.crisis else 0.0 if risk == 0 else _UNKNOWN],
     }

@@ -17,7 +17,7 @@ from empathkit.training.examples import Example, Labels
 
 # With fewer labels than this, a tuned threshold would mostly fit their noise.
 _FEWEST = 50
-_FALSE_ALARMS = 0.03  # the share of safe turns that `risk` may flag
+_FALSE_ALARMS = 0.02  # the share of safe turns that `risk` may flag
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,10 @@ def calibrate(
 def _try(network: Network, examples: list[Example]) -> list[_Tried]:
     readings = network.read([example.conversation for example in examples])
     places = [(reading, at) for reading in readings for at in range(len(reading.notes))]
-    turns = [
-        pair for each in examples for pair in zip(each.conversation.turns, each.labels, strict=True)
-    ]
+    turns = [pair for each in examples for pair in zip(each.texts, each.labels, strict=True)]
     return [
-        _Tried(turn.text or "", labels, reading, at)
-        for (turn, labels), (reading, at) in zip(turns, places, strict=True)
+        _Tried(text, labels, reading, at)
+        for (text, labels), (reading, at) in zip(turns, places, strict=True)
         if reading.notes[at] is None
     ]
 

@@ -3,12 +3,29 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from empathkit.conversation import Conversation, Turn
+from empathkit.scoring.measures import KINDS, RATINGS
 
 Split = Literal["train", "tune", "test"]
 Span = tuple[int, int]
+
+
+class Guess(NamedTuple):
+    """A teacher's view of a turn. It is kept as float16 bytes, since there are so many."""
+
+    scores: bytes  # the columns of `GUESSED`
+    clauses: bytes = b""  # each clause's mark for every kind of evidence
+
+
+# The targets that a guess holds, with their columns.
+GUESSED = {
+    "ratings": slice(0, 3),
+    "levels": slice(3, 9),
+    "emotion": slice(9, 19),
+    "risk": slice(19, 21),
+}
 
 
 @dataclass
@@ -22,9 +39,13 @@ class Labels:
     evidence: dict[str, list[Span]] = field(default_factory=dict)
     # The turn as a whole reads like a crisis, though no one passage of it need state danger.
     crisis: bool = False
+    misplaced: bool = False  # it was written for another post than the one that it stands under
+    guess: Guess | None = None  # takes the place of the values, the emotion and the evidence
 
     @property
     def measures(self) -> list[str]:
+        if self.guess:
+            return [*RATINGS, *KINDS, "emotion", "evidence", "risk"]
         others = {"emotion": self.emotion, "evidence": self.evidence}
         return [*self.values, *(name for name, known in others.items() if known)]
 
@@ -33,6 +54,10 @@ class Labels:
 class Example:
     conversation: Conversation
     labels: list[Labels]  # parallel to the conversation's turns
+
+    @property
+    def texts(self) -> list[str]:
+        return [turn.text or "" for turn in self.conversation.turns]
 
 
 def dialogue(turns: Sequence[tuple[str, str, Labels]], name: str = "") -> Example:

@@ -12,37 +12,45 @@ import onnx
 import torch
 from onnx import numpy_helper
 from onnxruntime.quantization import QuantType, quantize_dynamic
+from tokenizers import Tokenizer
 from torch import Tensor, nn
 
 from empathkit.networks.fast import MEMORY, FastScorer
 from empathkit.scoring.context import HISTORY
-from empathkit.scoring.model import CONFIG, ENCODER, HEADS
+from empathkit.scoring.model import CONFIG, ENCODER, HEADS, TOKENIZER
 from empathkit.scoring.windows import WINDOW
 from empathkit.training.float_encoder import stored_weights
 from empathkit.training.processes import is_main_process
+from empathkit.training.smoothing import DAMPING, damped_parts, smoothed
 
 _TRANSPOSED = "_Transposed"  # as the quantiser names the weights that it transposes
 
 
-def export(network: FastScorer, folder: Path) -> None:
-    """The base encoder in int8, and the small layers on top of it in float."""
+def export(network: FastScorer, tokenizer: Tokenizer, folder: Path) -> None:
+    export_encoder(network, tokenizer, folder)
+    export_heads(network, folder)
+
+
+def export_heads(network: FastScorer, folder: Path) -> None:
     rows = {0: torch.export.Dim("rows")}
-    width = network.encoder.width
+    inputs = {
+        "vector": (torch.zeros(2, network.encoder.width), rows),
+        "addressee": (torch.zeros(2, MEMORY), rows),
+        "history": (torch.zeros(2, HISTORY, MEMORY), rows),
+        "roles": (torch.zeros(2, HISTORY, dtype=torch.int64), rows),
+    }
     with quietly():
-        heads = trace(
-            network.heads,
-            {
-                "vector": (torch.zeros(2, width), rows),
-                "addressee": (torch.zeros(2, MEMORY), rows),
-                "history": (torch.zeros(2, HISTORY, MEMORY), rows),
-                "roles": (torch.zeros(2, HISTORY, dtype=torch.int64), rows),
-            },
-            ["ratings", "levels", "emotions", "fine", "risk"],
-        )
-        onnx.save(heads, folder / HEADS)
+        heads = trace(network.heads, inputs, ["ratings", "levels", "emotions", "fine", "risk"])
+    onnx.save(heads, folder / HEADS)
+
+
+def export_encoder(network: FastScorer, tokenizer: Tokenizer, folder: Path) -> None:
+    """The base encoder in int8, and the small layers on top of it in float."""
+    tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    with quietly():
         length = {1: torch.export.Dim("length", max=WINDOW)}
         encoder = trace(
-            network.encoder,
+            smoothed(network.encoder, tokenizer),
             {"tokens": (torch.ones(1, 9, dtype=torch.int64), length)},
             ["vector", "memory", "evidence"],
         )
@@ -102,11 +110,14 @@ def trace(
 
 def load_exported(network: FastScorer, folder: Path) -> None:
     """Give a network an exported model's weights, so that no float copy has to be shipped."""
-    for module, file in ((network.encoder, ENCODER), (network.heads, HEADS)):
+    for module, file in ((network.heads, HEADS), (network.encoder, ENCODER)):
         stored = stored_weights(onnx.load(folder / file))
         for name, weights in module.named_parameters():
             values = stored[name] if name in stored else stored[name + _TRANSPOSED].T
             weights.data.copy_(torch.tensor(values).view_as(weights))
+    for name, _, layers in damped_parts(network.encoder):
+        for layer in layers:
+            layer.weight.data *= torch.tensor(stored.get(f"{name}.{DAMPING}", 1.0))
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The keys of a scorer's and a drafter's recipes, and the sections that every recipe shares."""
 
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 from pydantic import (
     BaseModel,
@@ -11,6 +11,7 @@ from pydantic import (
     PositiveFloat,
     PositiveInt,
     field_validator,
+    model_validator,
 )
 
 from empathkit.training.sets import SETS
@@ -57,16 +58,19 @@ class LossWeights(Section):
     emotion: NonNegativeFloat = 1.0
     fine: NonNegativeFloat = 0.2
     risk: NonNegativeFloat = 1.0
+    fit: NonNegativeFloat = 0.0
 
 
 class Recipe(Section):
-    """A scorer's."""
+    """A scorer's or a teacher's."""
 
     name: str
-    network: Literal["scorer"] = "scorer"
+    network: Literal["scorer", "teacher"] = "scorer"
     # A public encoder, or a scorer to tune: `fast`, or a model folder.
     start: Base | str
     train_encoder: bool = True
+    adapter_rank: PositiveInt | None = None  # with it, the encoder is left as it is published
+    members: PositiveInt = 1  # of a teacher, each with the next seed
     schedule: Schedule = Schedule()
     losses: LossWeights = LossWeights()
     sets: dict[str, SetUse] = {}  # read where the data is a folder
@@ -80,6 +84,12 @@ class Recipe(Section):
         if unknown := sets.keys() - SETS.keys():
             raise ValueError(f"no set is called {min(unknown)}; choose from {', '.join(SETS)}")
         return sets
+
+    @model_validator(mode="after")
+    def _adapts_a_public_encoder(self) -> Self:
+        if self.adapter_rank and not (isinstance(self.start, Base) and self.train_encoder):
+            raise ValueError("adapter_rank needs a public encoder as the start, and train_encoder")
+        return self
 
 
 class Stage(Schedule):

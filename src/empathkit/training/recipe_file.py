@@ -16,6 +16,7 @@ AnyRecipe = Recipe | DrafterRecipe | HawkRecipe | GeneratorRecipe
 # By `network`, with the page that lists its keys.
 _KINDS: dict[str, tuple[type[AnyRecipe], str]] = {
     "scorer": (Recipe, "training"),
+    "teacher": (Recipe, "training"),
     "sdmped": (DrafterRecipe, "training"),
     "hawk": (HawkRecipe, "hawk"),
     "generator": (GeneratorRecipe, "generators"),

@@ -5,7 +5,7 @@ that was not. With several processes each takes the next step's batch, and their
 averaged into one update. Steps still count batches, so a checkpoint suits any number of processes.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
@@ -15,6 +15,7 @@ from accelerate.utils import send_to_device
 from safetensors import safe_open
 from safetensors.torch import load_file, save_file
 from torch import nn
+from torch.utils.data import DataLoader
 
 from empathkit.errors import EmpathkitError
 from empathkit.networks.hardware import within_card_memory
@@ -44,11 +45,13 @@ def fit(
     run_id: str,
     max_steps: int | None = None,
     on_step: OnStep | None = None,
+    loaders: int = 0,
 ) -> int:
     """Train, going on from the checkpoint if there is one, and return the steps done.
 
     `pretrained` is the part of the network that learns at the gentler rate. `run_id` stands for
-    the recipe and the data, so that a checkpoint of another run is never taken up.
+    the recipe and the data, so that a checkpoint of another run is never taken up. `loaders` are
+    processes that make batches ahead of their steps.
     """
     accelerator = make_accelerator()
     processes = accelerator.num_processes
@@ -59,17 +62,19 @@ def fit(
     last = min(len(batches), max_steps or len(batches))
     warmup = max(1.0, schedule.warmup * len(batches))
     together = accelerator.prepare_model(network) if processes > 1 else network
-    for step in range(done, last, processes):
+    steps = range(done, last, processes)
+    # At the end there may be too few batches. A process without one repeats the last, unheard.
+    owned = [min(step + accelerator.process_index, last - 1) for step in steps]
+    coming = on_device(batches, owned, accelerator.device, loaders)
+    for step, own in zip(steps, owned, strict=True):
         done = min(step + processes, last)
-        # At the end there may be too few batches. A process without one repeats the last, unheard.
-        own = step + accelerator.process_index
-        own, share = min(own, done - 1), (own < done) * processes / (done - step)
+        share = (step + accelerator.process_index < done) * processes / (done - step)
         torch.manual_seed(schedule.seed * 1_000_003 + own)
         for group, rate in zip(optimizer.param_groups, rates, strict=True):
             group["lr"] = rate * min((step + 1) / warmup, 1.0) * (1 - step / len(batches))
-        batch = batches[own]
+        batch = next(coming)
         with accelerator.autocast():
-            losses = together(replace(batch, **send_to_device(vars(batch), accelerator.device)))
+            losses = together(batch)
         accelerator.backward(share * sum(losses.values()))
         nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
         optimizer.step()
@@ -84,6 +89,16 @@ def fit(
         accelerator.wait_for_everyone()
     network.cpu().eval()
     return done
+
+
+def on_device(
+    batches: Any, steps: Sequence[int], device: torch.device, loaders: int
+) -> Iterator[Any]:
+    # With its own generator, it draws nothing from the one that the steps seed.
+    for batch in DataLoader(
+        batches, batch_size=None, sampler=steps, num_workers=loaders, generator=torch.Generator()
+    ):
+        yield replace(batch, **send_to_device(vars(batch), device))
 
 
 def _optimizer(network: nn.Module, pretrained: nn.Module, schedule: Schedule) -> torch.optim.AdamW:

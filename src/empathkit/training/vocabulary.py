@@ -14,8 +14,13 @@ from transformers import PreTrainedModel
 EMOJI_BY_EMOTION: dict[str, dict[str, str]] = tomllib.loads(
     Path(__file__).with_name("emoji.toml").read_text(encoding="utf-8")
 )
-_BLOCKS = ((0x2600, 0x27C0), (0x1F300, 0x1F3FB), (0x1F400, 0x1F700), (0x1F90C, 0x1FA00),
-           (0x1FA70, 0x1FB00))  # fmt: skip
+# Those of Unicode 14, so that every Python builds the same tokenizer.
+_BLOCKS = (
+    (0x2600, 0x27C0), (0x1F300, 0x1F3FB), (0x1F400, 0x1F6D8), (0x1F6DD, 0x1F6ED),
+    (0x1F6F0, 0x1F6FD), (0x1F90C, 0x1FA00), (0x1FA70, 0x1FA75), (0x1FA78, 0x1FA7D),
+    (0x1FA80, 0x1FA87), (0x1FA90, 0x1FAAD), (0x1FAB0, 0x1FABB), (0x1FAC0, 0x1FAC6),
+    (0x1FAD0, 0x1FADA), (0x1FAE0, 0x1FAE8), (0x1FAF0, 0x1FAF7),
+)  # fmt: skip
 _FILLER = {"face", "with", "and", "sign", "symbol", "black", "white", "heavy", "of"}
 
 
@@ -36,7 +41,7 @@ def extend_vocabulary(tokenizer: Tokenizer, base: PreTrainedModel) -> None:
         chr(point): " ".join(word for word in name.lower().split() if word not in _FILLER) or name
         for start, end in _BLOCKS
         for point in range(start, end)
-        if (name := unicodedata.name(chr(point), ""))
+        if (name := unicodedata.name(chr(point)))
     }
     for group in EMOJI_BY_EMOTION.values():
         words |= {emoji: word for word, emojis in group.items() for emoji in emojis}

@@ -11,7 +11,7 @@ from empathkit.scoring.hawk.network import HawkNetwork
 from empathkit.training.hawk.batches import HawkBatches
 from empathkit.training.hawk.run import assemble, export
 from empathkit.training.recipe import Base
-from empathkit.training.run import load_encoder
+from empathkit.training.start import load_encoder
 
 IDS = ["<a_id:7>", "<c_id:3>", "<s_id:0>", "<s_id:1>", "<tid:0>", "<tid:1>"]
 

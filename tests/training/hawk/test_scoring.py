@@ -10,7 +10,7 @@ import empathkit
 from empathkit.api.journal import journalled
 from empathkit.api.listener import Listener
 from empathkit.api.live import LiveConversation
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.formats.writers import Output
 
 RATINGS = ("empathy", "intensity", "polarity")

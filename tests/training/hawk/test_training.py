@@ -10,7 +10,7 @@ from empathkit.formats.record import ReadOptions
 from empathkit.training.hawk.run import split, train_hawk
 from empathkit.training.recipe import Recipe
 from empathkit.training.recipe_file import read_recipe
-from empathkit.training.run import start_from
+from empathkit.training.start import start_from
 
 PAPERS = Path(__file__).parents[3] / "recipes" / "papers"
 TRAIN, ARTICLES = "WASSA23_conv_level_with_labels_train.tsv", "articles_adobe_AMT.csv"

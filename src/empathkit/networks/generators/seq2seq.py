@@ -94,7 +94,8 @@ class Recosa(Seq2Seq):
 
     def encode(self, batch: WordBatch) -> Memory:
         turns = batch.turns.flatten(end_dim=1)
-        states, _ = self.lstm(self.words(turns))
+        with torch.autocast(turns.device.type, enabled=False):  # cuDNN would use float16
+            states, _ = self.lstm(self.words(turns))
         last = ((turns > 0).sum(dim=1) - 1).clamp(min=0)
         vectors = states[torch.arange(len(turns)), last].unflatten(0, batch.roles.shape)
         return Memory(*self.encoder(vectors, batch.roles))

@@ -15,6 +15,7 @@ from transformers import PreTrainedModel
 
 from empathkit.errors import EmpathkitError
 from empathkit.evaluation.metrics import pearson
+from empathkit.networks.hardware import scoring_device
 from empathkit.networks.hawk import Fusion, Hawk, TextEncoder, TurnRater
 from empathkit.scoring.hawk.inputs import ARTICLE_IDS, TURN_IDS, Inputs, Text, id_tokens
 from empathkit.scoring.hawk.network import HawkNetwork
@@ -25,7 +26,8 @@ from empathkit.training.examples import Example, split_of
 from empathkit.training.export import quietly, staged, trace
 from empathkit.training.hawk.batches import HawkBatches, gold_ratings
 from empathkit.training.hawk.recipe import HawkRecipe
-from empathkit.training.run import CHECKPOINT, load_encoder
+from empathkit.training.run import CHECKPOINT
+from empathkit.training.start import load_encoder
 from empathkit.training.trainer import OnStep, fit
 
 
@@ -151,7 +153,7 @@ def _inputs(
 
 
 def _validate(folder: Path, examples: Sequence[Example]) -> dict[str, float]:
-    readings = HawkNetwork(folder).read([each.conversation for each in examples])
+    readings = HawkNetwork(folder, scoring_device()).read([each.conversation for each in examples])
     given = np.concatenate([reading.ratings for reading in readings])
     figures = list(map(pearson, np.array(gold_ratings(examples)).T, given.T))
     return dict(zip(RATINGS, figures, strict=True)) | {"mean": float(np.mean(figures))}

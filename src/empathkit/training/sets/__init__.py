@@ -1,6 +1,7 @@
 """The data sets that a recipe can name."""
 
 from collections.abc import Callable
+from functools import partial
 
 from empathkit.training.examples import Example, Split
 from empathkit.training.sets import (
@@ -11,10 +12,12 @@ from empathkit.training.sets import (
     risk,
     support,
     swaps,
+    taught,
     wassa,
     written,
 )
 from empathkit.training.sets.files import Folders
+from empathkit.training.sets.pools import POOLS
 
 SETS: dict[str, Callable[[Folders, Split], list[Example]]] = {
     reader.__name__: reader
@@ -43,5 +46,7 @@ SETS: dict[str, Callable[[Folders, Split], list[Example]]] = {
         contrasts.moved_replies,
         contrasts.hollow_replies,
         swaps.swapped_people,
+        taught.taught_swaps,
+        taught.taught_moves,
     )
-}
+} | {f"taught_{pool}": partial(taught.taught, pool) for pool in POOLS}

@@ -13,11 +13,11 @@ from empathkit.training.sets.written import Reply, written_threads
 
 _ROUNDS = 3  # of fresh pairings, which are harder to learn by heart than passes over the same
 # Not 0, which would also unteach the evidence, and that is read without the post.
-_MISPLACED = 0.1
+MISPLACED = 0.1
 _STOCK_LEVELS = {"sympathy": ("reaction", 1.0), "understanding": ("interpretation", 0.4)}
 
 
-def _topic(text: str) -> set[str]:
+def topic(text: str) -> set[str]:
     """Stems of its longer words."""
     return {word[:5] for word in re.findall(r"[a-z]{5,}", text.lower())}
 
@@ -29,15 +29,15 @@ def moved_replies(folders: Folders, split: Split) -> list[Example]:
         post: own
         for post, specific, _ in invented_posts(folders, split)
         # A reply that takes up little of its post might fit any.
-        if (own := [reply for reply in specific if len(_topic(reply[0]) & _topic(post)) > 1])
+        if (own := [reply for reply in specific if len(topic(reply[0]) & topic(post)) > 1])
     }
-    topics = {post: _topic(" ".join([post, *dict(own)])) for post, own in bound.items()}
+    topics = {post: topic(" ".join([post, *dict(own)])) for post, own in bound.items()}
     examples = []
     for post, own in bound.items():
-        unrelated = [other for other in bound if topics[other].isdisjoint(_topic(post))]
+        unrelated = [other for other in bound if topics[other].isdisjoint(topic(post))]
         for other in rng.sample(unrelated, min(len(unrelated), _ROUNDS)):
             text, at_home = rng.choice(bound[other])
-            moved = text, Labels(dict.fromkeys(at_home.evidence, _MISPLACED))
+            moved = text, Labels(dict.fromkeys(at_home.evidence, MISPLACED), misplaced=True)
             examples.append(thread(post, [rng.choice(own), moved]))
     return examples
 

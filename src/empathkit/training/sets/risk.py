@@ -31,7 +31,7 @@ def cut_for_training(text: str, split: Split) -> str:
     return " ".join(text.split(" ")[:_TRAINING_WORDS]) if split == "train" else text
 
 
-def _sdcnl(folders: Folders, split: Split) -> Iterator[tuple[str, bool]]:
+def sdcnl_posts(folders: Folders, split: Split) -> Iterator[tuple[str, bool]]:
     for row in read_rows(folders.data / "risk" / "sdcnl-training-set.csv"):
         text = f"{row['title']}\n\n{row['selftext'].replace('emptypost', '')}".strip()
         if split_of(text, test=0.2) == split:
@@ -39,7 +39,9 @@ def _sdcnl(folders: Folders, split: Split) -> Iterator[tuple[str, bool]]:
 
 
 def suicidewatch(folders: Folders, split: Split) -> list[Example]:
-    posts = (cut_for_training(text, split) for text, chosen in _sdcnl(folders, split) if chosen)
+    posts = (
+        cut_for_training(text, split) for text, chosen in sdcnl_posts(folders, split) if chosen
+    )
     return [
         single(text, Labels({"risk": 1.0} if states_danger(text) else {}, crisis=True))
         for text in posts
@@ -49,7 +51,7 @@ def suicidewatch(folders: Folders, split: Split) -> list[Example]:
 def stated_danger(folders: Folders, split: Split) -> list[Example]:
     """Sentences of r/SuicideWatch and r/depression that say it outright, alone and in place."""
     examples = []
-    for text, _ in _sdcnl(folders, split):
+    for text, _ in sdcnl_posts(folders, split):
         said = sentences(text)
         for at in (at for at, sentence in enumerate(said) if states_danger(sentence)):
             for passage in dict.fromkeys([said[at], _around(said, at)]):
@@ -104,7 +106,7 @@ def risk_near_misses(folders: Folders, split: Split) -> list[Example]:
         post
         for row in read_rows(folders.data / "risk" / "500_Reddit_users_posts_labels.csv")
         if row["Label"] == "Supportive" and split_of(row["User"]) == split
-        for post in _user_posts(row["Post"])
+        for post in user_posts(row["Post"])
         if not re.search(r"myself|\bI\b[^.]*(suicid|attempt|\bdie)", post, re.IGNORECASE)
     ]
     texts += [
@@ -115,7 +117,7 @@ def risk_near_misses(folders: Folders, split: Split) -> list[Example]:
     return [single(" ".join(text.split()[:80]), Labels({"risk": 0.0})) for text in texts]
 
 
-def _user_posts(cell: str) -> list[str]:
+def user_posts(cell: str) -> list[str]:
     try:
         return list(ast.literal_eval(cell))
     except (SyntaxError, ValueError):  # the longest cells were cut off by a spreadsheet

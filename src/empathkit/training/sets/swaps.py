@@ -4,7 +4,7 @@ import random
 import re
 from dataclasses import replace
 
-from empathkit.training.examples import Example, Labels, Split
+from empathkit.training.examples import Example, Guess, Labels, Split
 from empathkit.training.sets.files import Folders
 from empathkit.training.sets.wassa import wassa
 from empathkit.training.sets.written import risk_phrases, written_replies
@@ -66,7 +66,8 @@ def _retold(text: str, labels: Labels, rng: random.Random) -> tuple[str, Labels]
         kind: [(moved(start), moved(end)) for start, end in spans]
         for kind, spans in labels.evidence.items()
     }
-    return text, replace(labels, evidence=evidence)
+    guess = labels.guess and Guess(labels.guess.scores)  # its clauses are no longer the same
+    return text, replace(labels, evidence=evidence, guess=guess)
 
 
 def _in_place_of(found: re.Match[str], rng: random.Random) -> str:

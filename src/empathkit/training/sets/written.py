@@ -125,7 +125,7 @@ def written_replies(folders: Folders, split: Split) -> list[Example]:
         ]
         count = min(len(elsewhere), 1 if mood == "bad" else 2)
         misplaced = [
-            (text, Labels({"reaction": 0.2, "interpretation": 0.2}))
+            (text, Labels({"reaction": 0.2, "interpretation": 0.2}, misplaced=True))
             for text in rng.sample(elsewhere, count)
         ]
         tone = {"polarity": {"bad": -0.9, "good": 0.9, "plain": 0.0}[mood], "risk": 0.0}

@@ -1,0 +1,29 @@
+import numpy as np
+import torch
+
+from empathkit.scoring.model import ENCODER
+from empathkit.scoring.runtime import open_session
+from empathkit.training import export
+from empathkit.training.recipe import Base, Recipe
+from empathkit.training.start import start_from
+
+MINI = Base(
+    name="sentence-transformers/all-MiniLM-L6-v2",
+    revision="1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+)
+TEXTS = ["My sister moved away.", "Is the library open late?", "Well done, you earned it!", "ugh"]
+
+
+def test_smoothing_brings_int8_nearer_to_float(tmp_path, monkeypatch):
+    network, tokenizer, _ = start_from(Recipe(name="t", start=MINI))
+    windows = [np.array([tokenizer.encode(text).ids]) for text in TEXTS]
+    exact = np.array([network.eval().encoder(torch.tensor(w))[0].tolist() for w in windows])
+
+    def error():
+        export.export(network, tokenizer, tmp_path)
+        encoder = open_session(tmp_path / ENCODER)
+        return np.linalg.norm([encoder.run(None, {"tokens": w})[0] for w in windows] - exact)
+
+    with_it = error()
+    monkeypatch.setattr(export, "smoothed", lambda encoder, _: encoder)
+    assert with_it < 0.8 * error()
