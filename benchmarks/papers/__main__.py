@@ -38,7 +38,7 @@ def options() -> argparse.Namespace:
     add("--recipes", type=Path, default=HERE.parents[1] / "recipes" / "papers")
     add("--corpus", type=Path, help="One made by `empathkit corpus`, in place of reddit-college.")
     add("--split", choices=["validation", "test"], default="test", help="Of the corpus.")
-    add("--per-thread", type=int, default=6, metavar="N", help="The most replies measured in one.")
+    add("--per-thread", type=int, default=3, metavar="N", help="The most replies measured in one.")
     given = parser.parse_args()
     if unknown := [name for name in given.only if not matching(NAMES, name)]:
         parser.error(f"no run is called {unknown[0]}; choose from {', '.join(NAMES)}")

@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 from sdmped_runs import Run
 
-from empathkit.api.scoring import load_scorer
+from empathkit.api.scorers import load_scorer
 from empathkit.conversation import Conversation, Turn
 from empathkit.corpus.records import Split, Subset
 from empathkit.errors import EmpathkitError
@@ -90,7 +90,13 @@ class Bench:
         }
 
     def _unlearned(self, run: Run) -> Record:
-        examples, known = self.examples(run.subset), read_examples(self.corpus, run.subset, "train")
+        examples = self.examples(run.subset)
+        if run.system in ("peer", "stranger"):
+            # The same real replies, in their own threads or moved to others.
+            texts, moved = list(map(peer_reply, examples)), len(examples) // 2
+            texts = texts if run.system == "peer" else texts[moved:] + texts[:moved]
+            return {"tallies": tallied(examples, texts)}
+        known = read_examples(self.corpus, run.subset, "train")
         if run.system == "stock":
             texts = [STOCK_REPLY] * len(examples)
             emotions = [mode(each.next_emotion for each in known)] * len(examples)
@@ -179,6 +185,15 @@ def by_thread(examples: Examples) -> list[list[CorpusExample]]:
 
 def answered(examples: Examples) -> list[str]:
     return [each.scene.turns[each.scene.addressed].text for each in examples]
+
+
+def peer_reply(example: CorpusExample) -> str:
+    """Another real reply in its thread, to the same turn if there is one."""
+    others = [
+        turn for turn in example.thread.turns[1:] if turn.text.split() != example.text.split()
+    ]
+    beside = [turn for turn in others if turn.reply_to == example.reply_to]
+    return random.Random(example.text).choice(beside or others).text
 
 
 def tallied(examples: Examples, texts: list[str], **others: Sequence[float]) -> Tallies:

@@ -6,9 +6,16 @@ from typing import Any
 from empathkit.corpus.records import Subset
 
 SETS: dict[str, Subset] = {"S": "single", "M": "multi"}
-PROMPT_LENGTHS = (1, 2, 8)
-# Figure 6's curves: the number of emotions, and what the prompt stands before.
-CURVES = ((10, "reply"), (6, "reply"), (60, "reply"), (10, "context"))
+# Figure 6: the number of emotions, what the prompt stands before, and its tokens. The first is the
+# paper's choice, and each of the others changes one thing.
+PROMPTS = (
+    (10, "reply", 2),
+    (10, "reply", 1),
+    (10, "reply", 8),
+    (6, "reply", 2),
+    (60, "reply", 2),
+    (10, "context", 2),
+)
 
 
 @dataclass(frozen=True)
@@ -28,7 +35,7 @@ class Run:
 
 
 def figure_6(emotions: int, before: str, tokens: int) -> Run:
-    if (emotions, before, tokens) == (10, "reply", 2):
+    if (emotions, before, tokens) == PROMPTS[0]:
         return Run("sdmped", "S", "sdmped")
     changes = {"emotions": emotions, "prompt.before": before, "prompt.tokens": tokens}
     return Run(f"figure6-{emotions}-{before}-{tokens}", "S", "sdmped", changes)
@@ -42,13 +49,16 @@ RUNS = {
     run.name: run
     for run in [
         *_on_both("sdmped", "randomprompt"),
-        *_on_both("stock", "nearest", learned=False),
+        *_on_both("stock", "nearest", "peer", "stranger", learned=False),
         *(Run("sdmped-given", letter, "sdmped", {"sensibility": "given"}) for letter in SETS),
         *_on_both("nosensibility"),
         *_on_both("recosa", "multitrans", "moel", "empdg"),
         *_on_both("caire"),
         *_on_both("twostep", "graphbased"),
-        *(figure_6(*curve, 2) for curve in CURVES),
-        *(figure_6(*curve, tokens) for curve in CURVES for tokens in PROMPT_LENGTHS),
+        *(figure_6(*point) for point in PROMPTS),
+        *(
+            Run(f"{name}-long", "S", name, {"replies.most_steps": None})
+            for name in ("sdmped", "randomprompt")
+        ),
     ]
 }

@@ -1,11 +1,11 @@
 """The paper's tables and figures as Markdown, from whichever runs have their figures."""
 
 from collections.abc import Iterable, Iterator
-from itertools import compress, pairwise
+from itertools import compress, pairwise, takewhile
 from typing import Any
 
 from recording import shown, table
-from sdmped_runs import CURVES, PROMPT_LENGTHS, SETS, figure_6
+from sdmped_runs import PROMPTS, SETS, figure_6
 
 from empathkit.evaluation.generation import DISTINCT_ORDERS, Tallies
 from empathkit.evaluation.thread_intervals import difference, distinct, estimate, relative_margin
@@ -26,6 +26,10 @@ TITLES = {
     "nosensibility": "SDMPED without sensibility",
     "sdmped": "SDMPED",
     "sdmped-given": "SDMPED, given the real reply's level",
+    "randomprompt-long": "Random prompt, on every reply",
+    "sdmped-long": "SDMPED, on every reply",
+    "stranger": "A real reply from another thread",
+    "peer": "Another real reply in the thread",
 }
 LADDER = ("randomprompt", "graphbased", "twostep", "nosensibility", "sdmped")
 # ROUGE-L and average BLEU on MPED. Its Table 3 has 13.17 where its Table 2 has 13.47.
@@ -96,12 +100,16 @@ def of_one_set(records: Records, letter: str) -> Iterator[str]:
         columns = ["System", "Over", "Paper", *OVERLAP.values(), "Perplexity"]
         return table(f"{title}, {letter} set, in percent", columns, rows)
 
-    others = [name for name in TITLES if not name.startswith("sdmped")]
+    others = list(takewhile(lambda name: name != "sdmped", TITLES))
     yield measures("Tables 2 and 3", [*others, "sdmped"])
     yield margins("Table 2's margins", [(name, "sdmped") for name in others])
     yield margins("Table 3's steps", pairwise(LADDER))
     yield measures("Given sensibility, an oracle", ["sdmped-given"])
     yield margins("The oracle's margins", [(n, "sdmped-given") for n in ("randomprompt", "sdmped")])
+    yield measures("Longer training", ["randomprompt-long", "sdmped-long"])
+    yield margins("Longer training's margins", [("randomprompt-long", "sdmped-long")])
+    yield measures("What the measures give people", ["stranger", "peer"])
+    yield margins("What knowing the thread is worth", [("stranger", "peer")])
     if "sdmped-given" in records:
         yield levels(records["sdmped-given"]["levels"], letter)
     if "sdmped" in records:
@@ -110,7 +118,7 @@ def of_one_set(records: Records, letter: str) -> Iterator[str]:
 
 def margin_cells(found: dict[str, Tallies], name: str, below: str, letter: str) -> list[str]:
     papers = zip(*(PAPER.get(each, {}).get(letter, ()) for each in (name, below)), strict=False)
-    same_tokens = below in (*LADDER, "caire")
+    same_tokens = below in (*LADDER, "caire", "randomprompt-long")
     return [
         ", ".join(f"{100 * (one / other - 1):+.0f}" for one, other in papers),
         *(shown(relative_margin(found[name], found[below], each), "+.1f") for each in OVERLAP),
@@ -148,15 +156,14 @@ def speakers(record: dict[str, Any], letter: str) -> str:
 
 def prompts(records: Records) -> Iterator[str]:
     points = {
-        (str(emotions), before, str(tokens)): records[name]["tallies"]
-        for emotions, before in CURVES
-        for tokens in PROMPT_LENGTHS
-        if (name := figure_6(emotions, before, tokens).name) in records
+        point: records[name]["tallies"]
+        for point in PROMPTS
+        if (name := figure_6(*point).name) in records
     }
-    usual, measures = points.get(("10", "reply", "2")), OVERLAP | {"perplexity": "Perplexity"}
+    usual, measures = points.get(PROMPTS[0]), OVERLAP | {"perplexity": "Perplexity"}
     rows = [
         [
-            *point,
+            *map(str, point),
             *(cell(own, measure) for measure in measures),
             *(
                 shown(relative_margin(own, usual, each), "+.1f") if usual and own != usual else ""
