@@ -1,6 +1,5 @@
 """What is too large to ship, and is built in the user's cache at its first use."""
 
-import hashlib
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,7 +9,7 @@ from platformdirs import user_cache_path
 from empathkit.api.extras import require_extra
 from empathkit.api.listener import Listener
 from empathkit.errors import EmpathkitError
-from empathkit.scoring.model import ADAPTER, ENCODER, read_config
+from empathkit.scoring.model import ADAPTER, ENCODER, digest_of, read_config
 
 _SCORER_BUILD = 1  # raised when a scorer that was built before must be built again
 
@@ -45,7 +44,7 @@ def ready_to_run(folder: Path, listener: Listener) -> Path:
 
         build_scorer(folder, config, target)
 
-    key = hashlib.sha256(repr((_SCORER_BUILD, config)).encode()).hexdigest()[:16]
+    key = digest_of(_SCORER_BUILD, config)
     return built_once("scorers", key, build, needs="`accurate` needs 150 MB there.")
 
 

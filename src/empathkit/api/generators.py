@@ -1,6 +1,5 @@
 """Finds the generator that `reply` was asked for, and builds its language model at first use."""
 
-import hashlib
 from functools import lru_cache
 from pathlib import Path
 from threading import Lock
@@ -14,6 +13,7 @@ from empathkit.drafting.generator import Generator
 from empathkit.drafting.language_model import BUILD_VERSION, QuantisedModel
 from empathkit.drafting.tuned import TunedGenerator
 from empathkit.errors import EmpathkitError
+from empathkit.scoring.model import digest_of
 
 _LOADING = Lock()  # two threads would each hold a copy
 
@@ -83,8 +83,7 @@ def _tuned(folder: Path, label: str, built: Path) -> Generator:
 
 
 def _built(folder: Path, config: DrafterConfig, listener: Listener) -> Path:
-    made_from = BUILD_VERSION, config.language_model, config.revision, config.sha256[ADAPTER]
-    key = hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]
+    key = digest_of(BUILD_VERSION, config.language_model, config.revision, config.sha256[ADAPTER])
 
     def build(target: Path) -> None:
         from empathkit.drafting.hub import model_folder

@@ -61,7 +61,8 @@ def evaluate(
     more_gold: Annotated[list[str] | None, Argument(hidden=True, metavar="")] = None,
     output: options.Out = None,
     model: Annotated[
-        str | None, Option(metavar="fast|FOLDER", help="Score the table again with this model.")
+        str | None,
+        Option(metavar="fast|accurate|FOLDER", help="Score the table again with this model."),
     ] = None,
     device: options.Device = "cpu",
     articles: options.Articles = None,

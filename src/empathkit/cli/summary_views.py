@@ -10,7 +10,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from empathkit.cli.console import printable
-from empathkit.cli.views import heading
+from empathkit.cli.views import excerpt, heading
 from empathkit.formats.columns import Row
 
 _STATUS_STYLES = {
@@ -22,7 +22,6 @@ _STATUS_STYLES = {
     "no_need": "dim",
 }
 _SETTLED = ("supported", "no_need")
-_EXCERPT = 300
 _TABLE_ROWS = 500  # a table is held whole while it is laid out
 
 
@@ -35,8 +34,7 @@ def threads(rows: Iterable[Row]) -> Iterator[RenderableType]:
         title = Text.assemble((status, _STATUS_STYLES[status]), "  ")
         title.append(printable(f"{row['speaker'] or 'Turn'} #{row['turn_id']}"), "bold")
         title.append(printable(f" in {row['conversation_id']} ({row['source']})"), "dim")
-        said = printable(" ".join((row["text"] or "").split()))
-        said = said if len(said) <= _EXCERPT else said[:_EXCERPT] + "…"
+        said = excerpt(row["text"])
         if status in _SETTLED:
             line = title.append(f"  {said}")
             yield Padding(Text.assemble(line, no_wrap=True, overflow="ellipsis"), 0, expand=False)

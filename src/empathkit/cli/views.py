@@ -50,14 +50,17 @@ def turns(rows: Iterable[Row]) -> Iterator[RenderableType]:
             yield _scored_text(row)
 
 
+def excerpt(text: str | None) -> str:
+    said = printable(" ".join((text or "").split()))
+    return said if len(said) <= _EXCERPT else said[:_EXCERPT] + "…"
+
+
 def drafts(rows: Iterable[Row]) -> Iterator[RenderableType]:
     for row in rows:
         if row["rank"] in (1, None):
             yield heading(row["source"], row["conversation_id"])
-            said = " ".join((row["reply_to_text"] or "").split())
-            said = said if len(said) <= _EXCERPT else said[:_EXCERPT] + "…"
             who = printable(f"To {row['reply_to_speaker'] or 'turn'} #{row['reply_to']}: ")
-            yield Text.assemble((who, "bold"), (printable(said), "dim"), "\n")
+            yield Text.assemble((who, "bold"), (excerpt(row["reply_to_text"]), "dim"), "\n")
         if row["text"]:
             yield Text(f"Draft {row['rank']}", "bold")
             yield _scored_text(row)

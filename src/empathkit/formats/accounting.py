@@ -28,7 +28,7 @@ def describe(
     if skipped:
         yield f"Not read, as no conversation was recognised in them: {_some(skipped)}", True
     turns = sum(account.turns for account in accounts)
-    yield f"{_count(turns, 'turn')} in {_count(conversations, 'conversation')}.", False
+    yield f"{counted(turns, 'turn')} in {counted(conversations, 'conversation')}.", False
 
 
 def _warns(remark: str) -> bool:
@@ -40,10 +40,10 @@ def _tally(name: str, accounts: Sequence[Account]) -> str:
     read = sum(account.turns for account in accounts) + left_out.total()
     reasons = ", ".join(f"{reason}: {count:,}" for reason, count in left_out.most_common())
     left = f"{left_out.total():,} left out ({reasons})" if left_out else "none left out"
-    return f"{name}: {_count(read, 'record')} read, {left}."
+    return f"{name}: {counted(read, 'record')} read, {left}."
 
 
-def _count(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 

@@ -70,6 +70,11 @@ def digests(folder: Path, names: Iterable[str] = FILES["scorer"]) -> dict[str, s
     return found
 
 
+def digest_of(*values: object) -> str:
+    """Names a run or a build by all that it is made from, alike in every version of Python."""
+    return hashlib.sha256(ascii(values).encode()).hexdigest()[:16]
+
+
 def find_model(model: str | Path) -> Path:
     folder = BUNDLED.get(model, Path(model)) if isinstance(model, str) else model
     if not folder.is_dir():

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from empathkit.conversation import Conversation, same_person
+from empathkit.formats.accounting import counted
 from empathkit.formats.columns import Columns, Row
 from empathkit.scoring.needs import Need, find_need
 from empathkit.scoring.scorer import Scores
@@ -67,7 +68,7 @@ def _reason(need: Need) -> str:
         return _GAPS[need.gap]
     if need.status == "no_need":
         return "No distress was found."
-    answers = _count(need.heard.answers, "answer") if need.heard.answers else "no answer"
+    answers = counted(need.heard.answers, "answer") if need.heard.answers else "no answer"
     if need.status == "risk":  # no warmth makes this safe, so none is mentioned
         return f"May be in danger of suicide or self-harm, and has {answers}."
     if need.status == "supported":
@@ -79,10 +80,6 @@ def _caveats(need: Need, scores: Sequence[Scores]) -> Iterator[str]:
     """One row names one turn, which must not hide the rest."""
     rest = [each for at, each in enumerate(scores) if at != need.about]
     if flagged := sum(bool(each.risk) for each in rest):
-        yield f"{_count(flagged, 'other turn')} may tell of danger too."
+        yield f"{counted(flagged, 'other turn')} may tell of danger too."
     if unread := sum(each.note is not None for each in rest):
-        yield f"{_count(unread, 'other turn')} could not be read."
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+        yield f"{counted(unread, 'other turn')} could not be read."

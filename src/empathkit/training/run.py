@@ -1,6 +1,5 @@
 """From a scorer's recipe and its data to a model folder."""
 
-import hashlib
 from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -23,6 +22,7 @@ from empathkit.scoring.model import (
     TOKENIZER,
     ModelConfig,
     Thresholds,
+    digest_of,
     digests,
     find_model,
 )
@@ -76,7 +76,7 @@ def learn(
         schedule,
         pretrained=network.encoder.base,
         checkpoint=checkpoint,
-        run_id=hashlib.sha256(repr((recipe, shares)).encode()).hexdigest(),
+        run_id=digest_of(recipe, shares),
         max_steps=max_steps,
         on_step=on_step,
         loaders=batch_loaders(),

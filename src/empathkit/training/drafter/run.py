@@ -5,7 +5,6 @@ learn to infer a level; and then, with the first two frozen, SDMPED learns the p
 emotion together.
 """
 
-import hashlib
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,6 +25,7 @@ from empathkit.networks.sdmped.decoder import JointTraining, RoleTraining, Speak
 from empathkit.networks.sdmped.model import Sdmped, SoftPrompt
 from empathkit.networks.sdmped.textcnn import TextFeatures
 from empathkit.scoring.measures import EMOTIONS
+from empathkit.scoring.model import digest_of
 from empathkit.scoring.scorer import Scorer
 from empathkit.scoring.sensibility import LEVELS
 from empathkit.training.drafter import examples, words
@@ -82,7 +82,7 @@ def train_drafter(
 
     def run(name: str, network: nn.Module, batches: Batches, gentle: nn.Module, *uses: Any) -> str:
         stage: Stage = getattr(recipe, name)
-        run_id = hashlib.sha256(repr((stage, uses)).encode()).hexdigest()
+        run_id = digest_of(stage, uses)
 
         def after_step(done: int, total: int, losses: dict[str, float]) -> None:
             for later in _STAGES[_STAGES.index(name) + 1 :]:  # they rested on older weights

@@ -1,6 +1,5 @@
 """From a recipe and a corpus to a generator's folder, in stages that each can be resumed."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
@@ -13,6 +12,7 @@ from empathkit.errors import EmpathkitError
 from empathkit.networks.generators.empdg import EmpDg
 from empathkit.networks.generators.prompted import GraphPrompted
 from empathkit.networks.generators.seq2seq import Seq2Seq
+from empathkit.scoring.model import digest_of
 from empathkit.training.drafter import words
 from empathkit.training.drafter.batches import TextBatches
 from empathkit.training.drafter.examples import read_threads
@@ -68,7 +68,7 @@ def train_generator(
     # Words and their features are learned from both sets, so that one run of them serves either.
     threads = [relabelled(thread, emotions) for thread in read_threads(corpus, "train")]
     turns = [turn for thread in threads for turn in thread.turns]
-    data = _digest(turns)
+    data = digest_of(turns)
     vocabulary = words.make_vocabulary(sorted({turn.text for turn in turns}), recipe.words.size)
     network, batcher = assemble(recipe, vocabulary, to_train=True)
 
@@ -94,7 +94,7 @@ def train_generator(
             recipe.features,
             pretrained=texts.vectors,
             checkpoint=checkpoint,
-            run_id=_digest(data, recipe.features, recipe.language_model, shape),
+            run_id=digest_of(data, recipe.features, recipe.language_model, shape),
             max_steps=max_steps,
             on_step=after_step,
         )
@@ -107,7 +107,7 @@ def train_generator(
         recipe.replies,
         pretrained=gentle_part(network),
         checkpoint=folder / CHECKPOINT,
-        run_id=_digest(data, recipe.content() | {"name": None, "decoding": None}),
+        run_id=digest_of(data, recipe.content() | {"name": None, "decoding": None}),
         max_steps=max_steps,
         on_step=partial(on_step, "replies"),
     )
@@ -125,7 +125,3 @@ def _start_words(
         vectors = words.model_vectors(vocabulary, tokenizer, pretrained)
     start = words.narrowed(vectors, table.embedding_dim)
     table.weight.data[: start.shape[0], : start.shape[1]] = start
-
-
-def _digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()

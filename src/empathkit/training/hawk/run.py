@@ -1,6 +1,5 @@
 """From a Hawk recipe and WASSA's training conversations to a model folder."""
 
-import hashlib
 from collections.abc import Sequence
 from copy import deepcopy
 from pathlib import Path
@@ -20,7 +19,15 @@ from empathkit.networks.hawk import Fusion, Hawk, TextEncoder, TurnRater
 from empathkit.scoring.hawk.inputs import ARTICLE_IDS, TURN_IDS, Inputs, Text, id_tokens
 from empathkit.scoring.hawk.network import HawkNetwork
 from empathkit.scoring.measures import RATINGS
-from empathkit.scoring.model import ARTICLE, CONVERSATION, FILES, ModelConfig, Thresholds, digests
+from empathkit.scoring.model import (
+    ARTICLE,
+    CONVERSATION,
+    FILES,
+    ModelConfig,
+    Thresholds,
+    digest_of,
+    digests,
+)
 from empathkit.training.card import Use, write_card
 from empathkit.training.examples import Example, split_of
 from empathkit.training.export import quietly, staged, trace
@@ -60,7 +67,7 @@ def train_hawk(
         recipe.schedule,
         pretrained=nn.ModuleList([network.article, network.rater.encoder]),
         checkpoint=folder / CHECKPOINT,
-        run_id=hashlib.sha256(repr((recipe, batches.digest())).encode()).hexdigest(),
+        run_id=digest_of(recipe, batches.digest()),
         max_steps=max_steps,
         on_step=on_step,
     )

@@ -1,6 +1,5 @@
 """The pools with their teachers' labels, and the file that holds those. They are model-labelled."""
 
-import hashlib
 import random
 from functools import cache
 from pathlib import Path
@@ -14,6 +13,7 @@ from safetensors.numpy import save_file
 from empathkit.errors import EmpathkitError
 from empathkit.scoring.evidence import clause_starts
 from empathkit.scoring.measures import KINDS
+from empathkit.scoring.model import digest_of
 from empathkit.training.examples import GUESSED, Example, Guess, Labels, Split, thread
 from empathkit.training.sets.contrasts import MISPLACED, topic
 from empathkit.training.sets.files import Folders
@@ -33,7 +33,7 @@ class Guessed(NamedTuple):
 
 
 def _digest(pool: list[Example]) -> str:
-    return hashlib.sha256(ascii([each.texts for each in pool]).encode()).hexdigest()
+    return digest_of([each.texts for each in pool])
 
 
 def save_guesses(path: Path, pools: dict[str, list[Example]], guesses: dict[str, Guessed]) -> None:
