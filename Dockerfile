@@ -1,11 +1,11 @@
 # `empathkit serve`, without PyTorch. docs/server.md says how to run it.
-FROM python:3.12-slim AS build
+FROM python:3.14-slim AS build
 ARG EXTRAS=serve
 COPY . /source
 RUN python -m venv /opt/empathkit \
     && /opt/empathkit/bin/pip install --no-cache-dir "/source[${EXTRAS}]"
 
-FROM python:3.12-slim
+FROM python:3.14-slim
 COPY --from=build /opt/empathkit /opt/empathkit
 # The cache is made here so that a new volume mounted on it belongs to this user.
 RUN useradd --create-home --uid 10001 empathkit \
