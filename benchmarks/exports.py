@@ -3,6 +3,7 @@
 import html
 import json
 from collections.abc import Callable, Iterable
+from compression import zstd
 from datetime import UTC, datetime
 from itertools import groupby
 from operator import itemgetter
@@ -10,7 +11,6 @@ from pathlib import Path
 from typing import Any
 
 import polars
-import zstandard
 from harness import Row, write_csv
 
 from empathkit.formats.writers import Output
@@ -18,7 +18,7 @@ from empathkit.formats.writers import Output
 
 def _lines(path: Path, items: Iterable[Any]) -> Path:
     data = "".join(json.dumps(item) + "\n" for item in items).encode()
-    path.write_bytes(zstandard.compress(data) if path.suffix == ".zst" else data)
+    path.write_bytes(zstd.compress(data) if path.suffix == ".zst" else data)
     return path
 
 

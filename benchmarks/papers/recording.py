@@ -24,7 +24,7 @@ def read_figures(path: Path, *keys: str, version: int | None = None) -> Record:
         record = json.loads(path.read_bytes())
         if record.get("format_version") == version and record.keys() >= set(keys):
             return record
-    except (ValueError, AttributeError):
+    except ValueError, AttributeError:
         pass
     raise EmpathkitError(f"{path}: it is not a run's figures. Delete it.")
 

@@ -48,7 +48,7 @@ class Conversation:
     article: Article | None = field(default=None, repr=False)
 
     @classmethod
-    def link(cls, conversation_id: str, turns: Sequence[Turn]) -> "Conversation":
+    def link(cls, conversation_id: str, turns: Sequence[Turn]) -> Conversation:
         """Resolve reply links, moving a reply down only as far as needed to follow its parent."""
         parents = _parents(turns)
         order = _parents_first(parents)

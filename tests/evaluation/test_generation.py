@@ -23,7 +23,10 @@ def test_tallies_by_thread_give_the_libraries_own_figures():
         BLEU(lowercase=True, max_ngram_order=n).corpus_score(WRITTEN, [REAL]).score
         for n in (1, 2, 3, 4)
     ]
-    rouges = [each["rougeL"].fmeasure for each in map(RougeScorer(["rougeL"]).score, REAL, WRITTEN)]
+    rouges = [
+        each["rougeL"].fmeasure
+        for each in map(RougeScorer(["rougeL"]).score, REAL, WRITTEN, strict=True)
+    ]
     assert estimate(tallies, "bleu_1").value == pytest.approx(bleus[0])
     assert estimate(tallies, "average_bleu").value == pytest.approx(fmean(bleus))
     assert estimate(tallies, "rouge_l").value == pytest.approx(100 * fmean(rouges), abs=0.01)

@@ -78,7 +78,7 @@ def reply(
     data: Any,
     reading: ReadOptions,
     listener: Listener,
-    options: "ReplyOptions",
+    options: ReplyOptions,
     ray: str | None = None,
 ) -> Iterator[Job]:
     require_extra("reply")

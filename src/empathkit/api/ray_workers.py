@@ -27,7 +27,7 @@ from ray.util.annotations import RayDeprecationWarning
 from ray.util.queue import Queue
 
 from empathkit.api.listener import Listener
-from empathkit.api.workers import SCORING, Kept, Size, Workers
+from empathkit.api.workers import SCORING, Size, Workers
 from empathkit.errors import EmpathkitError
 from empathkit.scoring.network import THREADS_VARIABLE
 
@@ -46,7 +46,7 @@ class RayWorkers(Workers):
     def count(self, size: Size) -> int:
         return self._fit(size)[0]
 
-    def map(
+    def map[Kept](
         self,
         work: Callable[[Any], Iterable[Any]],
         items: Iterable[tuple[Kept, Any]],
@@ -89,7 +89,7 @@ class RayWorkers(Workers):
 class _Tasks:
     """Holds each task until it is answered, and each answer until it is due."""
 
-    def __init__(self, start: Callable[[], "_Pool"], name: str, listener: Listener) -> None:
+    def __init__(self, start: Callable[[], _Pool], name: str, listener: Listener) -> None:
         self._start, self._name, self._listener = start, name, listener
         self._pool: _Pool | None = None
         self._unsent: list[int] = []

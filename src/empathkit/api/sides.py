@@ -24,7 +24,7 @@ class Side:
     counting: Counting
 
     @classmethod
-    def of(cls, letter: str, store: Store, speaker: str | None) -> "Side":
+    def of(cls, letter: str, store: Store, speaker: str | None) -> Side:
         others = f" and {len(store.accounts) - 1:,} more" if len(store.accounts) > 1 else ""
         name = f"{letter} ({store.accounts[0].name}{others})"
         conversations = (thread.conversation for thread in store.threads())

@@ -65,7 +65,7 @@ def train(
 
 
 def _train_drafter(
-    recipe: "DrafterRecipe",
+    recipe: DrafterRecipe,
     recipe_path: Path,
     corpus: Path,
     folder: Path,
@@ -88,7 +88,7 @@ def _train_drafter(
 
 
 def _train_generator(
-    recipe: "GeneratorRecipe",
+    recipe: GeneratorRecipe,
     recipe_path: Path,
     corpus: Path,
     folder: Path,
@@ -111,8 +111,8 @@ def _train_generator(
 
 
 def _train_scorer(
-    recipe: "Recipe",
-    sources: "list[Source]",
+    recipe: Recipe,
+    sources: list[Source],
     folder: Path,
     listener: Listener,
     max_steps: int | None,
@@ -133,8 +133,8 @@ def _train_scorer(
 
 
 def _train_teacher(
-    recipe: "Recipe",
-    sources: "list[Source]",
+    recipe: Recipe,
+    sources: list[Source],
     recipe_path: Path,
     data: Path,
     folder: Path,
@@ -155,7 +155,7 @@ def _train_teacher(
 
 
 def _train_hawk(
-    recipe: "HawkRecipe", data: Path, folder: Path, listener: Listener, max_steps: int | None
+    recipe: HawkRecipe, data: Path, folder: Path, listener: Listener, max_steps: int | None
 ) -> None:
     from empathkit.training.sets import wassa
 
@@ -187,13 +187,13 @@ def _check_folder(folder: Path, *, ours: list[str]) -> None:
 
 
 def _sources(
-    recipe: "Recipe",
+    recipe: Recipe,
     recipe_path: Path,
     data: Path,
     gold: Mapping[str, str],
     reading: ReadOptions,
     listener: Listener,
-) -> "list[Source]":
+) -> list[Source]:
     from empathkit.training.run import Source
     from empathkit.training.sets import SETS
     from empathkit.training.sets.files import Folders
@@ -213,7 +213,7 @@ def _sources(
 
 def _table_examples(
     table: Path, gold: Mapping[str, str], reading: ReadOptions, listener: Listener
-) -> "list[Example]":
+) -> list[Example]:
     with stored(table, reading, listener) as store:
         named = {
             score: score for score in SCORES if score != "support" and find_column(store, score)

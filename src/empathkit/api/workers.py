@@ -2,13 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from empathkit.api.extras import require_extra
 from empathkit.api.listener import Listener
 from empathkit.errors import EmpathkitError
 
-Kept = TypeVar("Kept")
 # What to do with an item, and pairs of what stays here and an item. As `Workers.map`.
 Spread = Callable[
     [Callable[[Any], Iterable[Any]], Iterable[tuple[Any, Any]]], Iterator[tuple[Any, Iterable[Any]]]
@@ -29,7 +28,7 @@ DRAFTING = Size(4, 2.5)
 class Workers:
     """By default there is one, this process, and it does nothing until a result is asked for."""
 
-    def map(
+    def map[Kept](
         self,
         work: Callable[[Any], Iterable[Any]],
         items: Iterable[tuple[Kept, Any]],

@@ -32,7 +32,7 @@ def read_options(
     gap: str | None,
     dates: str | None,
     sheet: str | None,
-) -> "ReadOptions":
+) -> ReadOptions:
     from empathkit.api import reading
 
     columns = pairs("--column", column or [], "text=Message")
@@ -50,7 +50,7 @@ def listening() -> Iterator[StandardError]:
 
 
 def deliver(
-    starting: AbstractContextManager["Job"],
+    starting: AbstractContextManager[Job],
     inputs: list[str],
     path: Path | None,
     format: str | None,

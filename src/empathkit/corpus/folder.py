@@ -63,7 +63,7 @@ def open_corpus(folder: str | Path, subset: Subset, split: Split) -> Iterator[La
         )
     try:
         is_whole = _digest(folder / name) == manifest["sha256"][name]
-    except (OSError, LookupError, TypeError):
+    except OSError, LookupError, TypeError:
         is_whole = False
     if not is_whole:
         raise _damaged(folder / name, "it is missing or does not match its checksum")
@@ -77,7 +77,7 @@ def _threads(path: Path) -> Iterator[LabelledThread]:
                 given = orjson.loads(line)
                 turns = [LabelledTurn(**turn) for turn in given["turns"]]
                 thread = LabelledThread(given["conversation_id"], turns)
-            except (ValueError, LookupError, TypeError):
+            except ValueError, LookupError, TypeError:
                 raise _damaged(path, f"line {number:,} is not a thread") from None
             yield thread
 
@@ -90,7 +90,7 @@ def _manifest(folder: Path) -> dict[str, Any] | None:
     try:
         content = orjson.loads((folder / MANIFEST).read_bytes())
         is_ours = content["format"] == _FORMAT and isinstance(content["format_version"], int)
-    except (OSError, ValueError, LookupError, TypeError):
+    except OSError, ValueError, LookupError, TypeError:
         return None
     return content if is_ours else None
 

@@ -44,7 +44,7 @@ class LabelledThread:
     def rounds(self) -> int:
         return self.turns[-1].round
 
-    def subsets(self) -> dict[Subset, "LabelledThread"]:
+    def subsets(self) -> dict[Subset, LabelledThread]:
         """What each set takes of it. A thread with enough speakers is in at least one."""
         first = replace(self, turns=[turn for turn in self.turns if turn.round == 1])
         taken: dict[Subset, LabelledThread] = {}

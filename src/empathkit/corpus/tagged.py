@@ -12,22 +12,22 @@ class Tagged(NamedTuple):
     tags: bytes  # a set of bits for each character
 
     @classmethod
-    def plain(cls, text: str) -> "Tagged":
+    def plain(cls, text: str) -> Tagged:
         return cls(text, bytes(len(text)))
 
     @classmethod
-    def of_lines(cls, lines: Iterable["Tagged"]) -> "Tagged":
+    def of_lines(cls, lines: Iterable[Tagged]) -> Tagged:
         texts, tags = zip(*lines, strict=True)
         return cls("\n".join(texts), b"\0".join(tags))
 
-    def lines(self) -> Iterator["Tagged"]:
+    def lines(self) -> Iterator[Tagged]:
         """Without the line breaks, whose tags are lost."""
         start = 0
         for line in self.text.split("\n"):
             yield Tagged(line, self.tags[start : start + len(line)])
             start += len(line) + 1
 
-    def edited(self, edits: Iterable[tuple[int, int, str]]) -> "Tagged":
+    def edited(self, edits: Iterable[tuple[int, int, str]]) -> Tagged:
         """Replaces ranges, given in order. A replacement takes every tag of what it replaces."""
         texts, tags, copied = [], [], 0
         for start, end, new in edits:
@@ -42,7 +42,7 @@ class Tagged(NamedTuple):
         pattern: re.Pattern[str],
         mask: str | Callable[[re.Match[str]], str | None],
         group: int = 0,
-    ) -> "Tagged":
+    ) -> Tagged:
         """Replaces that group of each match, unless `mask` gives None for it."""
         return self.edited(
             (*found.span(group), new)

@@ -62,7 +62,7 @@ class RemoteGenerator:
         try:
             contents = [answer["choices"][0]["message"]["content"] or "" for answer in answers]
             texts = [_THOUGHTS.sub("", content, count=1).strip() for content in contents]
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             raise self._not_compatible() from None
         if all(not text or text.startswith("<think>") for text in texts):
             raise self._failed("it wrote no reply. If its model thinks first, switch that off.")
@@ -78,7 +78,7 @@ class RemoteGenerator:
     def _only_model(self) -> str:
         try:
             names = [str(model["id"]) for model in self._ask("GET", "models")["data"] or []]
-        except (LookupError, TypeError):
+        except LookupError, TypeError:
             raise self._not_compatible() from None
         if len(names) != 1:
             listed = ", ".join(names[:10]) or "none"

@@ -25,7 +25,7 @@ class Counting:
     @classmethod
     def of(
         cls, name: str, conversations: Iterable[Conversation], *, speaker: str | None, is_log: bool
-    ) -> "Counting":
+    ) -> Counting:
         """The named speaker; else the assistant, where there is one; else everyone."""
         spoke: Counter[str | None] = Counter()
         replied: set[str | None] = set()

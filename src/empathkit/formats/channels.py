@@ -4,13 +4,10 @@ import pickle
 from collections.abc import Iterable, Iterator
 from contextlib import closing
 from datetime import datetime, timedelta
-from typing import TypeVar
 
 from empathkit.formats import limits
 from empathkit.formats.record import Record
 from empathkit.formats.store import scratch_database
-
-_T = TypeVar("_T")
 
 
 def split_channel(records: Iterable[Record], channel: str, gap: timedelta) -> Iterator[Record]:
@@ -18,7 +15,7 @@ def split_channel(records: Iterable[Record], channel: str, gap: timedelta) -> It
     return map(ChannelSplitter(channel, gap).place, records)
 
 
-def backwards(items: Iterable[_T]) -> Iterator[_T]:
+def backwards[T](items: Iterable[T]) -> Iterator[T]:
     """For a history written newest first, which may be larger than memory."""
     with closing(scratch_database()) as held:
         held.execute("CREATE TABLE items(item)")

@@ -67,7 +67,7 @@ class Dates:
             return None
         try:
             return _parse(text.strip(), order or self.possible_orders[0])
-        except (ValueError, ArithmeticError):
+        except ValueError, ArithmeticError:
             return None
 
     def seconds(self, texts: list[str]) -> list[float] | None:

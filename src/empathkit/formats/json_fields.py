@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from datetime import UTC, datetime
-from typing import Any, TypeVar
+from typing import Any
 
 from empathkit.errors import EmpathkitError
 from empathkit.formats.json_files import json_objects
 from empathkit.formats.source import Source
-
-_T = TypeVar("_T")
 
 
 class Fields:
@@ -47,10 +45,10 @@ class Fields:
             raise self.wrong(key, "a time")
         return time
 
-    def object(self, key: str) -> "Fields":
+    def object(self, key: str) -> Fields:
         return Fields(self.source, self.place, self._typed(key, dict, "an object") or {})
 
-    def objects(self, key: str) -> list["Fields"]:
+    def objects(self, key: str) -> list[Fields]:
         items = self._typed(key, list, "a list of objects") or ()
         found = [Fields(self.source, self.place, item) for item in items if type(item) is dict]
         if len(found) < len(items):
@@ -62,7 +60,7 @@ class Fields:
             f'"{key}" must be {expected}. Mend the record, or check --format.', self.place
         )
 
-    def _typed(self, key: str, kind: type[_T], expected: str) -> _T | None:
+    def _typed[T](self, key: str, kind: type[T], expected: str) -> T | None:
         value = self.raw.get(key)
         if value is None or type(value) is kind:
             return value
@@ -85,5 +83,5 @@ def iso_time(value: Any) -> str | None:
         return datetime.fromtimestamp(
             seconds / 1000 if is_milliseconds else seconds, UTC
         ).isoformat()
-    except (ValueError, TypeError, OverflowError, OSError):
+    except ValueError, TypeError, OverflowError, OSError:
         return None

@@ -72,7 +72,7 @@ def _is_lines(source: Source) -> bool:
         return False
     try:
         return not ended or json.loads(first) is not None
-    except (ValueError, RecursionError):
+    except ValueError, RecursionError:
         return False
 
 

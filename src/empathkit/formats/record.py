@@ -41,7 +41,7 @@ class Account:
     """What became of one input's records. Its reader fills it in; all of it may be shown."""
 
     name: str
-    format: "Format"
+    format: Format
     turns: int = 0  # counted by the caller, not the reader
     left_out: Counter[str] = field(default_factory=Counter)  # by reason, such as "system lines"
     remarks: list[str] = field(default_factory=list)  # how rows were grouped; a partial export

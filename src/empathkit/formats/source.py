@@ -7,13 +7,12 @@ import logging
 import zipfile
 import zlib
 from collections.abc import Iterator
+from compression import zstd
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import cached_property, lru_cache, partial
 from pathlib import Path
 from typing import IO, Any, cast
-
-import zstandard
 
 from empathkit.errors import EmpathkitError
 from empathkit.formats import limits
@@ -21,7 +20,8 @@ from empathkit.formats import limits
 _BLOCK = 1 << 16
 _GZIP, _ZSTANDARD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)  # the only text that has zero bytes
-_DAMAGED = (EOFError, gzip.BadGzipFile, zlib.error, zipfile.BadZipFile, zstandard.ZstdError)
+_DUMP_WINDOW: dict[int, int] = {zstd.DecompressionParameter.window_log_max: 31}  # as Reddit's need
+_DAMAGED = (EOFError, gzip.BadGzipFile, zlib.error, zipfile.BadZipFile, zstd.ZstdError)
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,10 @@ class Source:
         """`problem` says what is wrong and then the cure, and quotes none of the user's text."""
         return EmpathkitError(f"{self.name}{f', {place}' if place else ''}: {problem}")
 
-    def child(self, name: str) -> "Source":
+    def child(self, name: str) -> Source:
         return Source(f"{self.name.rstrip('/')}/{name}", self.path / name)
 
-    def children(self) -> list["Source"]:
+    def children(self) -> list[Source]:
         """A folder's entries by name, less hidden ones and those that macOS and Office leave."""
         if isinstance(self.path, zipfile.Path):
             names = sorted(_zip_folders(self.path.root).get(self.path.at.rstrip("/"), []))
@@ -55,7 +55,8 @@ class Source:
                 if magic.startswith(_GZIP):
                     file = io.BufferedReader(_Capped(self, file, gzip.GzipFile(fileobj=file)))
                 elif magic == _ZSTANDARD:
-                    file = io.BufferedReader(_Capped(self, file, _ZstandardReader(file)))
+                    unpacked = zstd.ZstdFile(file, options=_DUMP_WINDOW)
+                    file = io.BufferedReader(_Capped(self, file, unpacked))
                 yield file
         except _DAMAGED as error:
             raise self.error("it is cut off or damaged. Download or export it again.") from error
@@ -140,29 +141,6 @@ def _encoding(sample: bytes) -> str:
     # These codecs drop the byte order mark.
     marked = {"utf-8": "utf-8-sig", "utf-16le": "utf-16", "utf-16be": "utf-16"}
     return marked.get(found or "utf-8", found or "utf-8")
-
-
-class _ZstandardReader:
-    """Unlike the library's stream reader, this notices a file that stops inside a frame."""
-
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file = file
-        self._decompressor = zstandard.ZstdDecompressor(max_window_size=2**31)
-        self._frame = self._decompressor.decompressobj()
-        self._ready = io.BytesIO()
-
-    def read(self, size: int) -> bytes:
-        while not (data := self._ready.read(size)):
-            # Little at a time, since each packed byte can stand for thousands.
-            packed = self._frame.unused_data or self._file.read(1024)
-            if not packed:
-                if self._frame.eof:
-                    break
-                raise EOFError
-            if self._frame.eof:
-                self._frame = self._decompressor.decompressobj()
-            self._ready = io.BytesIO(self._frame.decompress(packed))
-        return data
 
 
 class _Capped(io.RawIOBase):

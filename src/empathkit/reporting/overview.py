@@ -27,7 +27,7 @@ class Overview:
     support: dict[float, int]  # by the lower edge of its bin
 
     @classmethod
-    def of(cls, statuses: Sequence[str], scores: Sequence[Scores]) -> "Overview":
+    def of(cls, statuses: Sequence[str], scores: Sequence[Scores]) -> Overview:
         by_status, by_emotion = Counter(statuses), Counter(each.emotion for each in scores)
         bins = _HIGHEST_SUPPORT * _BINS_PER_POINT
         supports = (each.support for each in scores if each.support is not None)

@@ -22,7 +22,7 @@ class Context:
         self._numbers: dict[str, int] = {}
 
     @classmethod
-    def of(cls, conversations: Sequence[Conversation]) -> "Context":
+    def of(cls, conversations: Sequence[Conversation]) -> Context:
         context = cls(sum(len(conversation.turns) for conversation in conversations))
         first = 0
         for conversation in conversations:

@@ -24,7 +24,7 @@ class Clauses:
     marks: Floats
 
     @classmethod
-    def of(cls, text: str, reading: Reading, turn: int) -> "Clauses":
+    def of(cls, text: str, reading: Reading, turn: int) -> Clauses:
         token_starts = [start for start, _ in reading.encodings[turn].offsets]
         # A leading row of zeros makes the running sum give any range's total.
         marks = np.zeros((len(token_starts) + 1, len(KINDS)), dtype=np.float32)

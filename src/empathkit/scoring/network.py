@@ -50,7 +50,7 @@ class Reading:
     windows: list[list[tuple[int, int, Floats]]]  # per turn: token range and evidence
 
     @classmethod
-    def of_ratings(cls, notes: list[str | None], ratings: Floats) -> "Reading":
+    def of_ratings(cls, notes: list[str | None], ratings: Floats) -> Reading:
         """From a network that gives nothing else, so that its other scores are left empty."""
         shapes = (len(KINDS), 2), (len(EMOTIONS),), (len(FINE_EMOTIONS),), (2,)
         levels, emotions, fine, risk = (np.zeros((len(notes), *s), np.float32) for s in shapes)
@@ -101,7 +101,7 @@ class Network:
         notes = [why_unread(text) for text in given]
         texts = ["" if note else text or "" for text, note in zip(given, notes, strict=True)]
         encodings = self._tokenizer.encode_batch(texts, add_special_tokens=False)
-        ranges = list(map(split_windows, texts, encodings))
+        ranges = list(map(split_windows, texts, encodings, strict=True))
         tokens = [
             [self._opening, *ids[start:end], self._closing]
             for ids, spans in zip((each.ids for each in encodings), ranges, strict=True)
@@ -153,8 +153,7 @@ class Network:
 
 
 def usable_cores() -> int:
-    usable = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return usable or 1
+    return os.process_cpu_count() or 1
 
 
 def cores() -> int:

@@ -8,7 +8,6 @@ from collections.abc import Awaitable, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from typing import TypeVar
 
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -18,7 +17,6 @@ from empathkit.server import child
 from empathkit.server.faults import busy
 from empathkit.server.work import TooLargeError
 
-_T = TypeVar("_T")
 _GRACE_SECONDS = 1
 
 
@@ -44,7 +42,7 @@ class Threads:
         # With a single thread, one long request would hold up all the others.
         self._queue, self._pool = queue, ThreadPoolExecutor(max(cores(), 2))
 
-    async def run(self, work: Callable[[], _T]) -> _T:
+    async def run[T](self, work: Callable[[], T]) -> T:
         with self._queue.place():
             return await asyncio.get_running_loop().run_in_executor(self._pool, work)
 
@@ -68,7 +66,7 @@ class Subprocess:
                     raise TooLargeError(
                         f"It took over {self._seconds:,.0f} seconds. Use the command line."
                     ) from None
-                except (asyncio.IncompleteReadError, ConnectionError):
+                except asyncio.IncompleteReadError, ConnectionError:
                     raise busy("The worker stopped, perhaps for lack of memory.", 10) from None
                 finally:
                     if answer is None or not self._keep:
@@ -108,7 +106,7 @@ class Subprocess:
                 process.kill()
 
 
-async def while_wanted(request: Request, work: Awaitable[_T]) -> _T:
+async def while_wanted[T](request: Request, work: Awaitable[T]) -> T:
     """Cancels the work if the caller hangs up. The body must have been read."""
     working, leaving = asyncio.ensure_future(work), asyncio.ensure_future(request.receive())
     try:

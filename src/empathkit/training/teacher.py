@@ -82,5 +82,7 @@ def _by_example(examples: list[Example], whole: Guessed) -> Iterator[tuple[int, 
     clauses = np.cumsum([sum(len(clause_starts(text)) for text in each.texts) for each in examples])
     # The batch's last clauses may have had no token.
     marks = np.pad(whole.clauses, ((0, clauses[-1] - len(whole.clauses)), (0, 0)))
-    parts = map(Guessed, np.split(whole.scores, turns[:-1]), np.split(marks, clauses[:-1]))
+    parts = map(
+        Guessed, np.split(whole.scores, turns[:-1]), np.split(marks, clauses[:-1]), strict=True
+    )
     return zip(map(id, examples), parts, strict=True)

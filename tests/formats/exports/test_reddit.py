@@ -1,5 +1,6 @@
+from compression import zstd
+
 import pytest
-import zstandard
 
 from empathkit.errors import EmpathkitError
 
@@ -12,7 +13,7 @@ def comment(id, **more):
 
 def test_submissions_and_packed_comments_share_their_ids(read, write):
     comments = write("c.jsonl", [comment("c1", parent_id="t3_p1", created_utc="120.0")])
-    comments.write_bytes(zstandard.compress(comments.read_bytes()))
+    comments.write_bytes(zstd.compress(comments.read_bytes()))
     records, account = read(write("s.jsonl", [POST]), comments)
     assert account.format.shares_ids
     assert [record[:6] for record in records] == [

@@ -33,7 +33,7 @@ class Ledger:
     cut_off: bytes = b""  # a last line that a crash left unfinished
 
     @classmethod
-    def create(cls, path: Path, study: Study) -> "Ledger":
+    def create(cls, path: Path, study: Study) -> Ledger:
         header = {"format": _FORMAT, "format_version": FORMAT_VERSION, **study.model_dump()}
         with staging.reporting(str(path)):
             if len(line := as_json(header) + b"\n") >= LINE_CHARACTERS:
@@ -46,7 +46,7 @@ class Ledger:
         return cls(path, study)
 
     @classmethod
-    def read(cls, path: Path) -> "Ledger":
+    def read(cls, path: Path) -> Ledger:
         try:
             with path.open("rb") as file:
                 ledger = cls(path, _study(path, file.readline(LINE_CHARACTERS)))
@@ -73,7 +73,7 @@ class Ledger:
         try:
             rating = Rating.model_validate_json(line)
             self.study.dialogues[rating.dialogue].replies[rating.reply]
-        except (ValidationError, IndexError):
+        except ValidationError, IndexError:
             if not line.endswith(b"\n"):
                 self.cut_off = line
             elif line.strip():
@@ -118,7 +118,7 @@ def _study(path: Path, line: bytes) -> Study:
     try:
         header = orjson.loads(line)
         is_ours = header["format"] == _FORMAT and isinstance(header["format_version"], int)
-    except (ValueError, LookupError, TypeError):
+    except ValueError, LookupError, TypeError:
         is_ours = False
     if not is_ours:
         raise EmpathkitError(

@@ -29,7 +29,7 @@ class Prompt(NamedTuple):
     words: str | None  # None where they are not known
 
     @classmethod
-    def of(cls, ids: Ids, context: Sequence[Said]) -> "Prompt":
+    def of(cls, ids: Ids, context: Sequence[Said]) -> Prompt:
         return cls(ids, _spaced(context[-1].text) if context else None)
 
 
@@ -40,7 +40,7 @@ class Lineup:
     answers: dict[Prompt, dict[str, str | None]]  # each system's best draft, or None if it refused
 
     @classmethod
-    def of(cls, drafts: Sequence[Draft], originals: Mapping[Prompt, list[Said]]) -> "Lineup":
+    def of(cls, drafts: Sequence[Draft], originals: Mapping[Prompt, list[Said]]) -> Lineup:
         contexts: dict[Prompt, list[Said]] = {}
         for draft in sorted(drafts, key=lambda each: (len(each.context), each.system)):
             if draft.context:  # the fullest comes last, and stays

@@ -54,7 +54,7 @@ class Layout:
     pattern: re.Pattern[str]
 
     @classmethod
-    def of(cls, line: str) -> "Layout | None":
+    def of(cls, line: str) -> Layout | None:
         return next((each for each in map(cls, _PATTERNS) if each.header(line, 0)), None)
 
     def header(self, line: str, number: int) -> Header | None:

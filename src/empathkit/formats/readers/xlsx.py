@@ -35,7 +35,7 @@ def recognises(source: Source) -> bool:
             return False
         with source.open() as file, zipfile.ZipFile(file) as archive:
             return "xl/workbook.xml" in archive.namelist()
-    except (EmpathkitError, NotImplementedError, ValueError):
+    except EmpathkitError, NotImplementedError, ValueError:
         return False
 
 

@@ -35,7 +35,7 @@ write_tsv = partial(_write, delimiter="\t")
 
 def _batches(rows: Iterable[Row], columns: Columns) -> Iterator[Iterable[Iterable[Any]]]:
     for batch in column_batches(rows):
-        yield zip(*map(_cells, columns, columns.values(), batch), strict=True)
+        yield zip(*map(_cells, columns, columns.values(), batch, strict=True), strict=True)
 
 
 def _put_mark_first(file: IO[bytes], scratch: Path) -> None:

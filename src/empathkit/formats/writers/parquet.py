@@ -65,7 +65,9 @@ def _record_batches(
     if any(each is None for each in types):
         batches, types = _settle_types(batches, types, scratch)
     schema = pa.schema(zip(map(mended, columns), types, strict=True))
-    return schema, (pa.record_batch(list(map(_array, b, types)), schema=schema) for b in batches)
+    return schema, (
+        pa.record_batch(list(map(_array, b, types, strict=True)), schema=schema) for b in batches
+    )
 
 
 def _write_file(schema: pa.Schema, batches: Iterable[pa.RecordBatch], path: Path) -> None:

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Iterator
 from datetime import date, time
 from decimal import Decimal
-from itertools import islice
+from itertools import batched
 from typing import Any
 
 import orjson
@@ -21,8 +21,7 @@ class UnwritableError(Exception):
 
 def column_batches(rows: Iterable[Row], size: int = 512) -> Iterator[list[tuple[Any, ...]]]:
     """Some rows at a time, as columns: converting down a column is faster than along a row."""
-    values = (tuple(row.values()) for row in rows)
-    while batch := list(islice(values, size)):
+    for batch in batched((tuple(row.values()) for row in rows), size, strict=False):
         yield list(zip(*batch, strict=True))
 
 

@@ -29,7 +29,7 @@ class Text(NamedTuple):
 def id_tokens(conversation: Conversation, at: int) -> list[str]:
     turn, article = conversation.turns[at], conversation.article
     ids = conversation.conversation_id, turn.turn_id, article and article.article_id, turn.person
-    return list(map(_id_token, TURN_IDS, ids))
+    return list(map(_id_token, TURN_IDS, ids, strict=True))
 
 
 def _id_token(kind: str, name: str | None) -> str:
@@ -51,7 +51,7 @@ class Inputs:
         self._opening, self._closing = tokenizer.encode("").ids
 
     @classmethod
-    def load(cls, folder: Path) -> "Inputs":
+    def load(cls, folder: Path) -> Inputs:
         settings = json.loads((folder / INPUTS).read_bytes())
         return cls(Tokenizer.from_file(str(folder / TOKENIZER)), **settings)
 

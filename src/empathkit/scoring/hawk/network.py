@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice
+from itertools import batched
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,7 +39,7 @@ class HawkNetwork:
         )
         encoded: dict[Article | None, _Feed] = {}
         with ThreadPoolExecutor(cores()) as pool:
-            while chunk := list(islice(turns, _CHUNK_TURNS)):
+            for chunk in batched(turns, _CHUNK_TURNS, strict=False):
                 wanted = {turn.article for turn in chunk}
                 encoded = {article: encoded[article] for article in wanted & encoded.keys()}
                 yield self._read_chunk(chunk, encoded, pool.map)

@@ -30,7 +30,7 @@ def check_architecture(source: Path) -> dict[str, Any]:
     """The model's config, if it is of the one kind that can be built."""
     try:
         config = json.loads((source / "config.json").read_bytes())
-    except (OSError, ValueError):
+    except OSError, ValueError:
         config = {}
     extras = ("rope_scaling", "attention_bias", "mlp_bias")
     rope = config.get("rope_parameters") or {}

@@ -4,7 +4,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from math import ceil
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -13,8 +13,6 @@ from torch.nn.utils.rnn import pad_sequence
 from empathkit.drafting.branches import CONTEXT, positions, visible
 from empathkit.networks.sdmped.decoder import Packed
 from empathkit.networks.sdmped.textcnn import UNLABELLED
-
-T = TypeVar("T")
 
 PROMPT = -1  # in place of a token, where a soft prompt goes
 _PADDING = -1  # the owner of tokens that no reply may see
@@ -36,7 +34,7 @@ class Row(NamedTuple):
         return len(self.context), sum(len(given) + len(taught) for given, taught in self.branches)
 
 
-def sharing(replies: Iterable[T], context: Callable[[T], str]) -> list[list[T]]:
+def sharing[T](replies: Iterable[T], context: Callable[[T], str]) -> list[list[T]]:
     groups = defaultdict(list)
     for reply in replies:
         groups[context(reply)].append(reply)
@@ -47,7 +45,7 @@ def sharing(replies: Iterable[T], context: Callable[[T], str]) -> list[list[T]]:
     ]
 
 
-def plan(
+def plan[T](
     rows: Sequence[T],
     *,
     lengths: Callable[[T], tuple[int, int]],

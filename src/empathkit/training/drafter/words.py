@@ -41,7 +41,7 @@ def glove_vectors(vocabulary: Tokenizer, path: Path) -> Tensor:
             for word, *values in (line.rstrip().rsplit(" ", width) for line in file):
                 if word in numbers:
                     vectors[numbers[word]] = torch.tensor(list(map(float, values)))
-    except (StopIteration, ValueError, RuntimeError):
+    except StopIteration, ValueError, RuntimeError:
         raise EmpathkitError(
             f"{path}: it is not a GloVe text file, with a word and its numbers on each line."
         ) from None

@@ -162,7 +162,7 @@ def _inputs(
 def _validate(folder: Path, examples: Sequence[Example]) -> dict[str, float]:
     readings = HawkNetwork(folder, scoring_device()).read([each.conversation for each in examples])
     given = np.concatenate([reading.ratings for reading in readings])
-    figures = list(map(pearson, np.array(gold_ratings(examples)).T, given.T))
+    figures = list(map(pearson, np.array(gold_ratings(examples)).T, given.T, strict=True))
     return dict(zip(RATINGS, figures, strict=True)) | {"mean": float(np.mean(figures))}
 
 

@@ -120,5 +120,5 @@ def risk_near_misses(folders: Folders, split: Split) -> list[Example]:
 def user_posts(cell: str) -> list[str]:
     try:
         return list(ast.literal_eval(cell))
-    except (SyntaxError, ValueError):  # the longest cells were cut off by a spreadsheet
+    except SyntaxError, ValueError:  # the longest cells were cut off by a spreadsheet
         return []
