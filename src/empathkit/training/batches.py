@@ -3,7 +3,7 @@
 import random
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
+from itertools import batched, islice
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -69,8 +69,7 @@ class ScorerBatches:
             filled += size
 
     def _sized(self, examples: Sequence[Example]) -> Iterator[tuple[Example, int]]:
-        for start in range(0, len(examples), _SIZED_TOGETHER):
-            some = examples[start : start + _SIZED_TOGETHER]
+        for some in batched(examples, _SIZED_TOGETHER, strict=False):
             texts = [text for example in some for text in example.texts]
             sizes = map(len, self.tokenizer.encode_batch_fast(texts))
             yield from ((example, sum(islice(sizes, len(example.labels)))) for example in some)

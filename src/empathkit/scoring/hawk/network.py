@@ -58,7 +58,7 @@ class HawkNetwork:
 
     def _read_chunk(
         self,
-        turns: list[_Turn],
+        turns: Sequence[_Turn],
         encoded: dict[Article | None, _Feed],
         spread: Callable[..., Iterable[Any]],
     ) -> Reading:
