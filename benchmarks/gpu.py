@@ -38,7 +38,7 @@ def agreement(model: str, rows: list[Row]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    parser.add_argument("--model", nargs="+", default=["fast", "accurate"])
+    parser.add_argument("--model", nargs="+", default=["fast"])
     given = parser.parse_args()
     posts = list(islice(college_rows(given.data, ["GradSchool"]), 10_000))
     print(f"{torch.cuda.get_device_name()}, and {cores()} cores")

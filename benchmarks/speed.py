@@ -41,14 +41,16 @@ def roberta_seconds(texts: list[str], device: str = "cpu") -> float:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--data", type=Path, required=True)
-    data = parser.parse_args().data
+    parser.add_argument("--model", nargs="+", default=["fast"], help="to time beside the peer")
+    given = parser.parse_args()
+    data = given.data
     with TemporaryDirectory() as temporary:
         source, output = Path(temporary, "in.csv"), Path(temporary, "out.csv")
         chat = wassa_rows(dev_2023(data))[:2000]
         write_csv(source, chat)
         peer = roberta_seconds([row["text"] for row in chat])
         print(f"2,000 WASSA turns: RoBERTa-base {peer:.1f} s")
-        for model in ("fast", "accurate"):
+        for model in given.model:
             ours = run(COMMAND, "score", source, "-o", output, "--model", model, repeats=3)
             print(f"2,000 WASSA turns: {model} {ours}; {peer / ours.seconds:.1f}x", flush=True)
 

@@ -15,9 +15,11 @@ SAD_POST = "My dog died yesterday and I can't stop crying. The house feels so em
 
 
 @pytest.fixture
-def shared_build(own_cache, tmp_path_factory, monkeypatch):
+def shared_build(own_cache, tmp_path_factory, worker_id, monkeypatch):
     """One cache for the tests that draft, so that the language model is built once."""
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "shared-cache"))
+    own = tmp_path_factory.getbasetemp()
+    whole_run = own if worker_id == "master" else own.parent
+    monkeypatch.setenv("XDG_CACHE_HOME", str(whole_run / "shared-cache"))
 
 
 @pytest.fixture(autouse=True)

@@ -87,7 +87,9 @@ def test_packed_training_and_the_shipped_graphs_compute_the_same():
     assert np.sqrt(squared_error / reading.ratings.size) < 0.06  # what int8 rounds away
 
 
-@pytest.mark.parametrize("name", ["fast", "tune", "own"])
+@pytest.mark.parametrize(
+    "name", ["fast", "fast-second", "teacher", "distilled", "accurate", "tune", "own"]
+)
 def test_the_recipes_are_valid(name):
     assert read_recipe(RECIPES / f"{name}.toml").schedule.batch_tokens > 0
 

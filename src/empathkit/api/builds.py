@@ -45,7 +45,7 @@ def ready_to_run(folder: Path, listener: Listener) -> Path:
         build_scorer(folder, config, target)
 
     key = digest_of(_SCORER_BUILD, config)
-    return built_once("scorers", key, build, needs="`accurate` needs 150 MB there.")
+    return built_once("scorers", key, build, needs="RoBERTa-base needs 150 MB there.")
 
 
 def float_encoder(folder: Path) -> Path | None:
@@ -60,6 +60,6 @@ def float_encoder(folder: Path) -> Path | None:
         "float-encoders",
         f"{config.sha256[ENCODER][:16]}-{BUILD_VERSION}",
         lambda target: build_float_encoder(folder / ENCODER, target / ENCODER),
-        needs="Scoring on a GPU needs 60 MB there for `fast`, and 500 MB for `accurate`.",
+        needs="Scoring on a GPU needs 60 MB there for `fast`, and more for a larger model.",
     )
     return built / ENCODER

@@ -21,7 +21,7 @@ Out = Annotated[
         "Without it, rows are drawn on a terminal and are JSON Lines in a pipe.",
     ),
 ]
-Model = Annotated[str, Option(metavar="fast|accurate|FOLDER", help="The scorer.")]
+Model = Annotated[str, Option(metavar="fast|FOLDER", help="The scorer.")]
 DEVICES = "cpu|cuda|cuda:N"
 Device = Annotated[str, Option(metavar=DEVICES, help="Where the models run.")]
 Ray = Annotated[

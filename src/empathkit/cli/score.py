@@ -62,7 +62,7 @@ def evaluate(
     output: options.Out = None,
     model: Annotated[
         str | None,
-        Option(metavar="fast|accurate|FOLDER", help="Score the table again with this model."),
+        Option(metavar="fast|FOLDER", help="Score the table again with this model."),
     ] = None,
     device: options.Device = "cpu",
     articles: options.Articles = None,

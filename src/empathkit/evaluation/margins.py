@@ -51,7 +51,7 @@ def _margin(samples: Sequence[Array], seed: int) -> float | None:
     )
     # A small side can look steady by luck, so it is granted the spread of the two together.
     pooled = np.average(spreads, weights=sizes - 1) * (1 / sizes).sum()
-    return float(max(own, student((sizes - 1).sum()) * np.sqrt(pooled)))
+    return float(max(own, student(int((sizes - 1).sum())) * np.sqrt(pooled)))
 
 
 def _resampled(samples: Sequence[Array], seed: int) -> float:

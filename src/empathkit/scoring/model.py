@@ -12,7 +12,7 @@ from empathkit.errors import EmpathkitError
 from empathkit.scoring.measures import EMOTIONS, KINDS
 
 FORMAT_VERSION = 1
-BUNDLED = {name: Path(__file__).parent / "models" / name for name in ("fast", "accurate")}
+BUNDLED = {"fast": Path(__file__).parent / "models" / "fast"}
 CONFIG = "config.json"
 ENCODER, HEADS, TOKENIZER = "encoder.onnx", "heads.onnx", "tokenizer.json"
 ARTICLE, CONVERSATION, INPUTS = "article.onnx", "conversation.onnx", "inputs.json"
@@ -79,7 +79,7 @@ def find_model(model: str | Path) -> Path:
     folder = BUNDLED.get(model, Path(model)) if isinstance(model, str) else model
     if not folder.is_dir():
         raise EmpathkitError(
-            f"{model}: no such model. Name {', '.join(BUNDLED)}, "
+            f"{model}: no such model. Name {' or '.join(BUNDLED)}, "
             "or a folder made by `empathkit train`."
         )
     return folder
