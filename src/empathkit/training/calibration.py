@@ -17,7 +17,7 @@ from empathkit.training.examples import Example, Labels
 
 # With fewer labels than this, a tuned threshold would mostly fit their noise.
 _FEWEST = 50
-_FALSE_ALARMS = 0.03  # the share of safe turns that `risk` may flag
+_FALSE_ALARMS = 0.04  # the share of safe turns that `risk` may flag
 
 
 @dataclass(frozen=True)
