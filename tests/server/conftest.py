@@ -27,7 +27,7 @@ def serving(*arguments, **environment):
     )
     first = process.stdout.readline()
     try:
-        assert first.startswith("Serving on http://"), first + process.stdout.read()
+        assert first.startswith("Serving on http://"), first
         with httpx2.Client(base_url=first.split()[2], timeout=600, trust_env=False) as client:
             client.process = process
             yield client

@@ -6,7 +6,7 @@ import shutil
 import sys
 import zipfile
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -104,7 +104,8 @@ class Inputs:
             ):
                 shutil.copyfileobj(pipe, file)
             return [Source("stdin" if name == "-" else name, copy)]
-        if path.exists():
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()  # unlike `exists`, it tells a missing file from one that is out of reach
             return [Source(name, path)]
         if matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
             return [Source(match, Path(match)) for match in matches]

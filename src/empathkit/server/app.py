@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI
+from fastapi.responses import FileResponse
 from fastapi.staticfiles import StaticFiles
-from fastapi_offline import FastAPIOffline
 
 from empathkit.api.builds import ready_to_run
 from empathkit.api.listener import Listener
@@ -54,12 +54,11 @@ def create_app(
         await drafter.stop()
         await reader.stop()
 
-    app = FastAPIOffline(
+    app = FastAPI(
         title="empathkit",
         summary="Measure empathy and emotion in conversations. Nothing that is sent is stored.",
         version=version("empathkit"),
-        redoc_url=None,
-        swagger_ui_parameters={"validatorUrl": None},  # which would be another site
+        docs=None,  # its own pages load their scripts from other sites
         responses=_PROBLEMS,
         lifespan=lifespan,
         **protections(token, limits),
@@ -68,6 +67,8 @@ def create_app(
     app.include_router(verb_routes(folder, device, batches, drafter, limits))
     app.include_router(upload_routes(folder, device, reader, limits))
     app.include_router(aid_routes(scorer, quick))
+    app.add_route("/docs", lambda _: FileResponse(PAGES / "api.html"), include_in_schema=False)
+    app.mount("/swagger", StaticFiles(packages=[("fastapi_offline", "static")]))
     app.mount("/assets", StaticFiles(directory=REPORT_ASSETS))
     app.frontend("/", directory=PAGES, fallback=None)
     return app

@@ -4,7 +4,7 @@ import errno
 import os
 import stat
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,7 +35,8 @@ def check(path: Path, inputs: Sequence[Path]) -> None:
     target = _behind_links(path)
     if not target.parent.is_dir():
         raise UnwritableError("its folder does not exist. Create it, or write somewhere else.")
-    if target.exists():
+    with suppress(FileNotFoundError):
+        target.stat()  # unlike `exists`, it raises on a name that is too long
         if any(each.exists() and _overlap(target, _behind_links(each)) for each in inputs):
             raise UnwritableError("it is also an input. Write somewhere else.")
         if not os.access(target, os.W_OK):
