@@ -122,9 +122,9 @@ def test_a_damaged_model_folder_is_named(run, tmp_path, name, damage):
 
 @pytest.fixture
 def long_input(tmp_path):
-    """Enough text for a journal to be kept."""
+    """Enough characters for a journal to be kept. Most are spaces, which cost nothing to score."""
     path = tmp_path / "long.jsonl"
-    text = "The secret timetable for the spring term is on the notice board outside. " * 4
+    text = f"The secret timetable{' ' * 280}is on the board."
     lines = (json.dumps({"conversation_id": at // 5, "text": f"{at} {text}"}) for at in range(3600))
     path.write_text("\n".join(lines))
     return path

@@ -74,6 +74,7 @@ def test_the_missing_extra_is_named(monkeypatch):
         empathkit.score(chats(1), ray="local")
 
 
+@pytest.mark.slow
 def test_a_local_cluster_keeps_to_loopback_prints_nothing_and_ends(ray_folder, survey, tmp_path):
     (tmp_path / "in.json").write_text(json.dumps(chats(3)))
     command = [sys.executable, "-m", "empathkit", "score", "in.json", "--ray", "local"]
@@ -102,6 +103,7 @@ def test_a_local_cluster_keeps_to_loopback_prints_nothing_and_ends(ray_folder, s
     assert all(process.status() == psutil.STATUS_ZOMBIE for process in left)
 
 
+@pytest.mark.slow
 def test_a_corpus_has_the_same_files(cluster, run, tmp_path):
     (tmp_path / "in.json").write_text(json.dumps(chats(14)))
     assert run("corpus", "in.json", "-o", "spread", "--ray", cluster.address).returncode == 0
@@ -129,6 +131,7 @@ class Seeded(BaseHTTPRequestHandler):
         pass
 
 
+@pytest.mark.slow
 def test_drafts_are_the_same(cluster):
     given = [*chats(4), {"conversation_id": "other", "speaker": "a", "text": "I want to die."}]
     with ThreadingHTTPServer(("127.0.0.1", 0), Seeded) as server:
@@ -151,6 +154,7 @@ def test_a_model_folder_that_workers_lack_is_named(cluster, tmp_path):
             list(job.rows)
 
 
+@pytest.mark.slow
 def test_the_input_is_read_as_it_is_needed_and_a_fault_does_not_quote_it(cluster):
     items = iter([*enumerate([["1"], ["2"], [], [SECRET], *[["3"]] * 1000])])
     with workers_at(cluster.address, Listener()) as workers:

@@ -54,6 +54,7 @@ def main(folder):
     (folder / f"{name}.json").write_text(json.dumps([toy.place.tolist(), toy.seen, steps]))
 
 
+@pytest.mark.slow
 def test_they_share_the_batches_average_the_gradients_and_one_saves(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]

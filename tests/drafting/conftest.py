@@ -35,6 +35,7 @@ def llama_server(small_model, tmp_path_factory):
         with socket.create_server(("127.0.0.1", 0)) as unused:
             port = unused.getsockname()[1]
         command = [program, "-m", model, "--host", "127.0.0.1", "--port", str(port), *arguments]
+        command += ["--threads", "1"]  # two would spin while another test has the second core
         with subprocess.Popen(
             command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
         ) as server:

@@ -57,6 +57,7 @@ def mock():
         server.shutdown()
 
 
+@pytest.mark.slow
 def test_any_causal_model_can_write(small_model):
     (draft,) = empathkit.reply(POST, generator=small_model, n=1, seed=0)
     assert draft["support"] > 1

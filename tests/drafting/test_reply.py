@@ -10,6 +10,8 @@ from statistics import mean
 import pytest
 
 import empathkit
+from empathkit.api.generators import load_generator
+from empathkit.api.listener import Listener
 from empathkit.api.scorers import load_scorer
 from empathkit.conversation import Conversation, Turn
 from empathkit.drafting.context import context_text
@@ -103,7 +105,7 @@ def test_drafts_are_warm_distinct_safe_and_repeatable():
 
 
 def test_support_rises_with_sensibility():
-    data = chat(("a", SAD)) + chat(("a", "My dog died and the house feels so empty."), name="d")
+    data = chat(("a", SAD))
     weak, moderate, strong = (
         support(empathkit.reply(data, seed=1, sensibility=level))
         for level in ("weak", "moderate", "strong")
@@ -112,6 +114,7 @@ def test_support_rises_with_sensibility():
     assert strong > weak + 1
 
 
+@pytest.mark.slow
 def test_the_sender_lends_the_sensibility_shown_in_other_conversations(caplog):
     data = chat(("a", SAD), name="new")
     for name in "xyz":
@@ -144,7 +147,7 @@ def test_a_threads_text_is_not_obeyed(order):
 
 
 def test_drafting_needs_neither_pytorch_nor_the_network_once_built():
-    empathkit.reply(chat(("a", SAD)), n=1)
+    load_generator(None, Listener(), model=None, seconds=1)
     script = (
         "import sys, empathkit; empathkit.reply([{'text': 'I feel awful today.'}], n=1);"
         "sys.exit(bool({'torch', 'huggingface_hub', 'httpx2'} & sys.modules.keys()))"

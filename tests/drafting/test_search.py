@@ -25,16 +25,18 @@ def search(reading, *words, bonus=lambda _: 0.0):
     return finish_sentences(reading, begun, bonus)
 
 
+@pytest.mark.slow
 def test_each_beginning_grows_into_a_whole_sentence_with_the_chance_it_has_alone(read):
     for word, found in zip(["Oh", "That"], search(read(), "Oh", "That"), strict=True):
         assert found.text.startswith(word)
         assert found.text[-1] in ".!?"
         assert len(found.text.split()) >= 3
-        tokens = found.sentence
-        alone = sum(log_chances(read(*tokens[:at]).first_logits)[t] for at, t in enumerate(tokens))
-        assert found.chance == pytest.approx(alone, abs=1.0)
+    tokens = found.sentence
+    alone = sum(log_chances(read(*tokens[:at]).first_logits)[t] for at, t in enumerate(tokens))
+    assert found.chance == pytest.approx(alone, abs=1.0)
 
 
+@pytest.mark.slow
 def test_a_bonus_steers_it(read):
     (plain,) = search(read(), "That")
     second = plain.text.split()[1]

@@ -33,7 +33,7 @@ def rebuild(recipes, tmp_path, monkeypatch, capsys):
 
 
 def test_figures_outlive_the_runs_and_hold_no_text(rebuild, corpus, tmp_path, capsys):
-    rebuild = partial(rebuild, "--corpus", corpus)
+    rebuild = partial(rebuild, "--corpus", corpus, "--per-thread", 6)
     rebuild("--only", "sdmped-S", "randomprompt-S", "moel-M", "nearest-M")
     lines = (tmp_path / "runs" / "replies-M" / "nearest.jsonl").read_text().splitlines()
     assert json.loads(lines[1]) == {

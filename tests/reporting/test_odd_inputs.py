@@ -70,6 +70,7 @@ def test_overlapping_evidence_after_emoji_marks_the_right_words(visit):
     assert tab.text_content(".turn .message") == text
 
 
+@pytest.mark.slow
 def test_a_chain_of_50000_turns_among_200_speakers(visit):
     turns = [
         Turn(str(at), f"Message {at}.", f"member {at % 200}", str(at - 1) if at > 1 else None)

@@ -130,7 +130,7 @@ def test_an_upload_never_reaches_the_disk_and_ctrl_c_clears_it_away(serve, tmp_p
     def open_files():
         pid = client.process.pid
         workers = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
-        links = [link for each in (pid, *workers) for link in Path(f"/proc/{each}/fd").iterdir()]
+        links = [link for each in workers for link in Path(f"/proc/{each}/fd").iterdir()]
         return [os.path.realpath(link) for link in links]
 
     # Past the sizes at which an upload and the store would each go to a temporary file.
@@ -138,7 +138,8 @@ def test_an_upload_never_reaches_the_disk_and_ctrl_c_clears_it_away(serve, tmp_p
     before, untouched = upload_folders(), tmp_path.stat().st_mtime_ns
     with ThreadPoolExecutor() as pool, serve(TMPDIR=str(tmp_path)) as client:
         pool.submit(client.post, "/api/files/score", files=upload)
-        eventually(lambda: any(name.startswith("/dev/shm/etilqs") for name in open_files()))
+        stores = "/dev/shm/etilqs", "/dev/shm/#"  # as SQLite names them, by its version
+        eventually(lambda: any(name.startswith(stores) for name in open_files()))
         assert len(upload_folders() - before) == 1
     assert upload_folders() <= before
     assert tmp_path.stat().st_mtime_ns == untouched

@@ -74,7 +74,8 @@ def test_danger_brings_guidance_and_no_drafts(aid):
     expect(aid.locator("#suggest")).to_be_enabled()
 
 
-def test_a_draft_is_added_to_what_was_typed(page, limited):
+@pytest.mark.slow
+def test_a_draft_is_added_to_what_was_typed(page, limited, shared_build):
     page.goto(f"{limited().base_url}/write.html")  # started now, it uses the tests' own cache
     page.fill("#pasted", POST)
     page.fill("#reply", "Oh Ana.")

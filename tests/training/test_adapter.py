@@ -28,6 +28,7 @@ def test_a_merged_adapter_computes_what_it_did_in_training(tiny_base):
         assert torch.allclose(found, expected, atol=0.01)
 
 
+@pytest.mark.slow
 def test_it_is_built_once_and_then_needs_neither_its_base_nor_the_extra(
     tiny_base, colours, tmp_path, monkeypatch
 ):

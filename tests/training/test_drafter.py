@@ -192,6 +192,7 @@ def test_a_trained_drafter_writes_what_it_was_taught_at_each_level(recipe_path, 
         assert [row["text"] for row in drafts.rows] == [text]
 
 
+@pytest.mark.slow
 def test_a_stopped_run_ends_as_an_unbroken_one_and_its_build_agrees_with_pytorch(
     recipe_path, tmp_path
 ):
@@ -240,6 +241,7 @@ def test_glove_vectors_are_taken_where_the_file_has_the_word(tmp_path):
         words.glove_vectors(vocabulary, path)
 
 
+@pytest.mark.slow
 def test_a_folder_that_is_no_corpus_is_named_before_training(recipe_path, tmp_path, run):
     done = run("train", recipe_path, "--data", tmp_path, "-o", "toy")
     assert done.returncode == 2

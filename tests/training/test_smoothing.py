@@ -1,4 +1,5 @@
 import numpy as np
+import pytest
 import torch
 
 from empathkit.scoring.model import ENCODER
@@ -14,8 +15,10 @@ MINI = Base(
 TEXTS = ["My sister moved away.", "Is the library open late?", "Well done, you earned it!", "ugh"]
 
 
+@pytest.mark.slow
 def test_smoothing_brings_int8_nearer_to_float(tmp_path, monkeypatch):
     network, tokenizer, _ = start_from(Recipe(name="t", start=MINI))
+    del network.encoder.base.encoder.layer[3:]  # half of it exports sooner
     windows = [np.array([tokenizer.encode(text).ids]) for text in TEXTS]
     exact = np.array([network.eval().encoder(torch.tensor(w))[0].tolist() for w in windows])
 

@@ -87,6 +87,7 @@ def test_labels_of_other_text_and_missing_labels_are_named(folders, tokenizer, m
         SETS["taught_reddit"](Folders(folders.data / "empty", PHRASES), "train")
 
 
+@pytest.mark.slow
 def test_a_student_learns_from_the_members_of_a_teacher(folders, tiny_base, tmp_path):
     (tmp_path / "phrases").symlink_to(PHRASES)
     for name, keys in (

@@ -60,6 +60,7 @@ def test_a_stopped_run_ends_as_one_that_was_not_and_learns_the_table(recipe, col
         train(recipe, colours, whole, ReadOptions(), Listener(), gold={})
 
 
+@pytest.mark.slow
 def test_tuning_the_bundled_scorer_learns_the_labels_and_keeps_the_rest(run, colours, tmp_path):
     done = run("train", RECIPES / "tune.toml", "--data", colours, "-o", "mine")
     assert done.returncode == 0

@@ -104,11 +104,12 @@ class Inputs:
             ):
                 shutil.copyfileobj(pipe, file)
             return [Source("stdin" if name == "-" else name, copy)]
-        with suppress(FileNotFoundError, NotADirectoryError):
-            path.stat()  # unlike `exists`, it tells a missing file from one that is out of reach
+        if path.exists():
             return [Source(name, path)]
         if matches := sorted(glob.glob(str(path), recursive=True)):  # noqa: PTH207
             return [Source(match, Path(match)) for match in matches]
+        with suppress(FileNotFoundError, NotADirectoryError):
+            path.stat()  # raises where the file is out of reach, and not just missing
         raise EmpathkitError(f"{name}: no such file or folder. Check the path.")
 
     def _add(self, source: Source, *, named: bool) -> None:
