@@ -188,12 +188,12 @@ def answered(examples: Examples) -> list[str]:
 
 
 def peer_reply(example: CorpusExample) -> str:
-    """Another real reply in its thread, to the same turn if there is one."""
+    """Another real reply in its thread, to the same turn if there is one. With none, the post."""
     others = [
         turn for turn in example.thread.turns[1:] if turn.text.split() != example.text.split()
     ]
     beside = [turn for turn in others if turn.reply_to == example.reply_to]
-    return random.Random(example.text).choice(beside or others).text
+    return random.Random(example.text).choice(beside or others or example.thread.turns[:1]).text
 
 
 def tallied(examples: Examples, texts: list[str], **others: Sequence[float]) -> Tallies:

@@ -69,6 +69,7 @@ def test_a_model_that_cannot_be_loaded_is_named(tmp_path):
         empathkit.reply(POST, generator=tmp_path)
 
 
+@pytest.mark.slow
 def test_llama_cpp_writes_drafts_and_its_failures_are_named(llama_server, monkeypatch):
     with llama_server("--api-key", "sesame", "--ctx-size", "2048") as url:
         with pytest.raises(EmpathkitError, match=r"401\. Set EMPATHKIT_GENERATOR_KEY"):
