@@ -46,7 +46,7 @@ from empathkit.training.drafter.examples import read_threads
 _SOURCES = ("strong", "top reply", "untuned")
 _MATCHER = "sentence-transformers/all-mpnet-base-v2"
 _TUNING = Path(__file__).with_name("draft-tuning.txt")
-_LEVELS_ON = 30  # threads that are answered at every level
+_LEVELS_ON = 20  # threads that are answered at every level
 
 
 class Recording:
