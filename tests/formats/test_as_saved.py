@@ -55,3 +55,9 @@ def test_a_name_that_starts_with_a_tilde(run, tmp_path):
     (tmp_path / "~$in.csv").write_text("text\nHello there\n")
     assert run("score", "~$in.csv", "-o", "~out.csv").returncode == 0
     assert "Hello there" in (tmp_path / "~out.csv").read_text()
+
+
+def test_utf8_with_a_stray_byte_is_refused_and_not_garbled(tmp_path):
+    (tmp_path / "t.csv").write_bytes("text\nI can’t, it’s sad 😢\n".encode() + b"caf\xe9\n")
+    with pytest.raises(empathkit.EmpathkitError, match="mixes encodings"):
+        empathkit.read(tmp_path / "t.csv")

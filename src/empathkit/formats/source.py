@@ -134,6 +134,10 @@ def _sample(file: IO[bytes]) -> bytes:
 def _encoding(sample: bytes) -> str:
     if sample.isascii():
         return "utf-8"
+    # UTF-8 with a few stray bytes is refused when it is read, not garbled as Windows-1252.
+    wide = [each for each in sample.decode(errors="replace") if not each.isascii()]
+    if 2 * wide.count("\ufffd") < len(wide) and not sample.startswith(_MARKS):
+        return "utf-8-sig"
     from bs4.dammit import UnicodeDammit  # slow to import
 
     logging.getLogger("bs4.dammit").setLevel(logging.ERROR)  # we report bad text ourselves
