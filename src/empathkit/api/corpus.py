@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import partial
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -35,9 +34,10 @@ def build_corpus(
     listener: Listener,
     ray: str | None = None,
     device: str = "cpu",
+    scorer: Scorer | None = None,
 ) -> None:
     check_cluster_device(ray, device)
-    scorer = load_scorer("fast", device)
+    scorer = scorer or load_scorer("fast", device)
     target = expanded(output)
     with staging.reporting(str(output)):
         _check(target)  # a bad name is refused before any input is read
@@ -95,15 +95,14 @@ def _scored(
 ) -> Iterator[tuple[Screened, Scored]]:
     """Each thread, with scores if it passes the filters that need none."""
     tasks = (
-        (screened, [each.conversation for each in screened if each.needs_scores])
+        (screened, [each.to_score for each in screened if each.to_score])
         for batch in batches(store.threads())
         for screened in [[pipeline.screen(thread.conversation) for thread in batch]]
     )
     for screened, results in workers.map(partial(score_each, scorer), tasks):
         scores = iter(results)
         for each in screened:
-            turns = len(each.conversation.turns) if each.needs_scores else 0
-            yield each, list(islice(scores, turns))
+            yield each, next(scores) if each.to_score else []
 
 
 def _pseudonyms(store: Store, listener: Listener) -> Pseudonyms:

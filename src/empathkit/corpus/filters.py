@@ -16,8 +16,8 @@ class ThreadFilter(Enum):
     NO_POST = f"post missing, deleted, not English or under {FEWEST_WORDS} words"
     REPOST = "repost of a kept thread"
     FEW_LEFT = f"fewer than {FEWEST_SPEAKERS} speakers left by the reply filters"
-    RISK = "a turn that the scorer flags as risk"
     NO_NEED = "post does not seek comfort"
+    RISK = "a turn that the scorer flags as risk"
 
 
 class ReplyFilter(Enum):

@@ -35,13 +35,13 @@ def labels(scores: Scores, fine: Floats, *, is_post: bool) -> dict[str, Any]:
     toward_other = Scores() if is_post else scores
     return {
         "emotion": scores.emotion,
-        "fine_emotion": _fine_emotion(scores.emotion, fine),
+        "fine_emotion": fine_emotion(scores.emotion, fine),
         "empathy_degree": empathy_degree(toward_other),
         **{name: getattr(toward_other, name) for name in [*_LEVELS, "support"]},
     }
 
 
-def _fine_emotion(emotion: str | None, logits: Floats) -> str:
+def fine_emotion(emotion: str | None, logits: Floats) -> str:
     """The likeliest under the turn's emotion. One under none must be likelier than not."""
     return max(
         (logit, name)

@@ -17,6 +17,7 @@ from empathkit.scoring.network import Floats
 from empathkit.scoring.scorer import Scorer, Scores
 
 Scored = Sequence[tuple[Scores, Floats]]
+Posts = list[int]  # the turns that could open a thread
 
 
 @dataclass
@@ -28,19 +29,28 @@ class _Text(NamedTuple):
     clean: list[Cleaned]
     texts: list[str]
     faults: Faults
-    posts: Sequence[int]
+    posts: Posts
 
 
 class Screened(NamedTuple):
     conversation: Conversation
     text: _Text | ThreadFilter  # or the filter that removes it, whatever else is kept
-    needs_scores: bool
+    to_score: tuple[Conversation, Posts] | None = None
 
 
-def score_each(scorer: Scorer, given: Sequence[Conversation]) -> Iterator[tuple[Scores, Floats]]:
-    """The turns are scored as written and all of them, since `risk` may lie in what is cut."""
-    for conversation in given:
-        yield from scorer.score_finely([conversation])
+def score_each(scorer: Scorer, given: Sequence[tuple[Conversation, Posts]]) -> Iterator[Scored]:
+    """The turns are scored as written and all of them, since `risk` may lie in what is cut.
+
+    Most posts of a forum seek no comfort, and their replies are then left unscored.
+    """
+    for conversation, posts in given:
+        if posts == [0]:
+            alone = Conversation.link(conversation.conversation_id, conversation.turns[:1])
+            scored = list(scorer.score_finely([alone]))
+            if not seeks_comfort(alone, [scored[0][0]], 0):
+                yield scored
+                continue
+        yield list(scorer.score_finely([conversation]))
 
 
 class Pipeline:
@@ -53,12 +63,12 @@ class Pipeline:
         try:
             text = self._text(conversation)
         except _RemovedError as removed:
-            return Screened(conversation, removed.by, needs_scores=False)
+            return Screened(conversation, removed.by)
         try:
             self._pruned(conversation, text.posts[0], text.texts, text.faults)
         except _RemovedError:
-            return Screened(conversation, text, needs_scores=False)
-        return Screened(conversation, text, needs_scores=True)
+            return Screened(conversation, text)
+        return Screened(conversation, text, (conversation, text.posts))
 
     def take(self, screened: Screened, scored: Scored) -> tuple[Split, LabelledThread] | None:
         """The thread and its split, or None where a filter removes it."""
@@ -103,11 +113,11 @@ class Pipeline:
         self._pruned(conversation, posts[0], texts, faults)
 
         # What was kept since the screening may have changed which turns are repeats.
-        scored = scored or list(score_each(self._scorer, [conversation]))
+        scored = scored or next(score_each(self._scorer, [(conversation, posts)]))
         scores = [each for each, _ in scored]
-        _remove_if(any(each.risk for each in scores), ThreadFilter.RISK)
         posts = [at for at in posts if seeks_comfort(conversation, scores, at)]
         _remove_if(not posts, ThreadFilter.NO_NEED)
+        _remove_if(any(each.risk for each in scores), ThreadFilter.RISK)
         faults = [
             fault or (ReplyFilter.TRIVIAL if is_trivial(text, each) else None)
             for fault, text, each in zip(faults, texts, scores, strict=True)
