@@ -1,32 +1,19 @@
-"""The runs of the SDMPED paper that are done, those that are due, and the corpus that they need."""
+"""The runs of the SDMPED paper that are done, and those that are due."""
 
-import json
 import sys
+from contextlib import nullcontext
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from recording import read_figures, save
+from sdmped_corpus import make_corpus
 from sdmped_measuring import Bench
 from sdmped_runs import RUNS
 
-from empathkit.api.corpus import build_corpus
-from empathkit.cli.console import StandardError
 from empathkit.errors import EmpathkitError
-from empathkit.formats.record import ReadOptions
-from empathkit.training.sets.risk import college_threads
+from empathkit.networks.hardware import training_device
+from empathkit.networks.sdmped.contexts import contexts_kept_in
 
 FORMAT_VERSION = 1
-FORUMS = ("College", "CollegeRant", "GradSchool")
-
-
-def make_corpus(data: Path, corpus: Path) -> None:
-    corpus.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(dir=corpus.parent) as temporary:
-        threads = Path(temporary, "reddit-college.jsonl")
-        with threads.open("w", encoding="utf-8") as file:
-            for forum in FORUMS:
-                file.writelines(json.dumps(each) + "\n" for each in college_threads(data, forum))
-        build_corpus(threads, corpus, ReadOptions(), StandardError())
 
 
 class Study:
@@ -49,13 +36,17 @@ class Study:
         self._due = [run for run in runs if run.name not in self.figures]
         if self._due:
             if not bench.corpus.exists():
-                make_corpus(data, bench.corpus)
+                make_corpus(data, bench.corpus, results / "labels.parquet")
             self._check_examples()
 
     def run(self) -> None:
+        kept = self._bench.runs / "contexts"
         for at, run in enumerate(self._due, 1):
             print(f"{run.name} ({at} of {len(self._due)})", file=sys.stderr)
-            self.figures[run.name] = {"format_version": FORMAT_VERSION, **self._bench.measure(run)}
+            # A card reads a context faster than a disk gives it back.
+            with contexts_kept_in(kept) if training_device() == "cpu" else nullcontext():
+                figures = self._bench.measure(run)
+            self.figures[run.name] = {"format_version": FORMAT_VERSION, **figures}
             save(self._paths[run.name], self.figures[run.name], separators=(",", ":"))
 
     def _check_examples(self) -> None:

@@ -9,9 +9,16 @@ from functools import partial
 from pathlib import Path
 from runpy import run_path
 
+import pyarrow.parquet as pq
 import pytest
 
+from empathkit.api.corpus import build_corpus
+from empathkit.api.listener import Listener
 from empathkit.corpus.folder import open_corpus
+from empathkit.formats.record import ReadOptions
+from empathkit.networks.sdmped.contexts import contexts_kept_in
+from empathkit.scoring.scorer import Scorer
+from empathkit.training.generators.examples import plan_steps
 from empathkit.training.recipe_file import read_recipe
 
 RECIPES = Path(__file__).parents[2] / "recipes" / "papers"
@@ -64,7 +71,7 @@ def test_figures_outlive_the_runs_and_hold_no_text(rebuild, corpus, tmp_path, ca
     assert "measured on other examples" in capsys.readouterr().err
 
 
-def test_the_corpus_is_made_once_from_the_archives(rebuild, tmp_path, capsys):
+def test_the_corpus_is_made_again_from_its_labels_alone(rebuild, tmp_path, capsys, monkeypatch):
     answers = [
         "I am so sorry, that sounds really painful.",
         "That must hurt a lot. How are you holding up?",
@@ -82,14 +89,38 @@ def test_the_corpus_is_made_once_from_the_archives(rebuild, tmp_path, capsys):
     for forum in ("College", "CollegeRant", "GradSchool"):
         with tarfile.open(tmp_path / "reddit-college" / f"{forum}.tar.xz", "w:xz") as archive:
             archive.add(tmp_path / "p.json", f"{forum}/p.json")
-    for _ in range(2):  # one thread is too few to measure on
-        with pytest.raises(SystemExit, match="2"):
+
+    def threads_in(corpus):
+        splits = ("train", "validation", "test")
+        return [thread for split in splits for thread in open_corpus(corpus, "single", split)]
+
+    def made():
+        with pytest.raises(SystemExit, match="2"):  # one thread is too few to measure on
             rebuild("--only", "stock-M")
         assert "multi test split is empty" in capsys.readouterr().err
-        shutil.rmtree(tmp_path / "reddit-college", ignore_errors=True)
-    splits = ("train", "validation", "test")
-    (kept,) = (t for s in splits for t in open_corpus(tmp_path / "runs" / "corpus", "single", s))
-    assert kept.speakers == 4
+        return threads_in(tmp_path / "runs" / "corpus")
+
+    build_corpus(tmp_path / "p.json", tmp_path / "plain", ReadOptions(), Listener())
+    (kept,) = threads_in(tmp_path / "plain")
+    assert made() == [kept]
+    assert "painful" not in str(pq.read_table(tmp_path / "results" / "labels.parquet").to_pylist())
+
+    shutil.rmtree(tmp_path / "runs")
+    monkeypatch.delattr(Scorer, "score_finely")
+    assert made() == [kept]
+    shutil.rmtree(tmp_path / "reddit-college")
+    assert made() == [kept]
+
+
+def test_contexts_that_were_kept_give_the_same_losses(build, examples, tmp_path):
+    (step, *_) = plan_steps(examples(), batch_size=6)
+    for system, files in (("caire", 0), ("randomprompt", 1), ("sdmped", 1)):
+        network, batcher = build(system)
+        batch = batcher.batch(step, 0, examples())
+        expected = network(batch)["reply"]
+        with contexts_kept_in(tmp_path):
+            assert [network(batch)["reply"] for _ in range(2)] == [expected] * 2
+        assert len(list(tmp_path.iterdir())) == files
 
 
 def invented_dev_sets(folder):

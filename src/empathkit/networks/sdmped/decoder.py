@@ -7,6 +7,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import cross_entropy, mse_loss
 
+from empathkit.networks.sdmped.contexts import read_contexts
 from empathkit.networks.sdmped.model import GraphPrompt, SoftPrompt
 from empathkit.networks.sdmped.textcnn import UNLABELLED
 
@@ -60,7 +61,7 @@ def read_replies(language_model: Any, batch: Packed, prompts: Tensor) -> tuple[T
 
     The context is read apart, so under a frozen model it needs no gradient.
     """
-    cache = language_model.base_model(batch.context, use_cache=True).cache
+    cache = read_contexts(language_model, batch.context)
     vectors = language_model.get_input_embeddings()(batch.replies)
     vectors = vectors.masked_scatter(batch.is_prompt[..., None], prompts.to(vectors.dtype))
     return read_on(language_model, cache, vectors, batch.visible, batch.positions), cache
