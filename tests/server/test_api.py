@@ -56,6 +56,16 @@ def test_the_uploaded_parts_of_a_discord_export_are_joined(server):
     assert [row["conversation_id"] for row in rows] == ["channel/1"] * 2
 
 
+def test_an_uploads_column_is_named_once(server):
+    def sent(*columns):
+        files = {"files": ("a.csv", "one,two\nHello,Goodbye\n")}
+        return server.post("/api/files/score", files=files, params={"column": columns})
+
+    assert sent("Text=two").json()["rows"][0]["text"] == "Goodbye"
+    for refused in (sent("text=one", "TEXT=two"), sent("two")):
+        assert refused.is_client_error and "give each name once" in refused.text
+
+
 def test_a_live_conversation_from_start_to_deletion(server):
     name = server.post("/api/conversations").json()["conversation_id"]
     path = f"/api/conversations/{name}"

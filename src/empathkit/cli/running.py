@@ -8,22 +8,12 @@ from pathlib import Path
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
+from empathkit.api.pairs import pairs
 from empathkit.cli.console import StandardError
-from empathkit.errors import EmpathkitError
 
 if TYPE_CHECKING:
     from empathkit.api.jobs import Job
     from empathkit.formats.record import ReadOptions
-
-
-def pairs(option: str, given: list[str], example: str) -> dict[str, str]:
-    pairs = {}
-    for each in given:
-        ours, sign, theirs = each.partition("=")
-        if not (ours and sign) or ours.strip().lower() in pairs:
-            raise EmpathkitError(f"{option} {each}: give each name once, as in {option} {example}.")
-        pairs[ours.strip().lower()] = theirs
-    return pairs
 
 
 def read_options(

@@ -4,8 +4,9 @@ from typing import Annotated
 
 from typer import Argument, Option, Typer
 
+from empathkit.api.pairs import pairs
 from empathkit.cli import options
-from empathkit.cli.running import deliver, listening, pairs, read_options
+from empathkit.cli.running import deliver, listening, read_options
 
 app = Typer()
 

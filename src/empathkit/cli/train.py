@@ -5,8 +5,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
+from empathkit.api.pairs import pairs
 from empathkit.cli import options
-from empathkit.cli.running import listening, pairs, read_options
+from empathkit.cli.running import listening, read_options
 
 app = Typer()
 

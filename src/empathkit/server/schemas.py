@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, create_model
 
 from empathkit.api.comparing import COMPARISON_COLUMNS
+from empathkit.api.pairs import pairs
 from empathkit.api.reading import read_options
 from empathkit.api.replying import MOST_DRAFTS, REPLY_COLUMNS
 from empathkit.api.scoring import SCORE_COLUMNS
@@ -99,14 +100,13 @@ class FileOptions(BaseModel):
 
     model_config = ConfigDict(extra="forbid")
     format: Name | None = None
-    column: list[Annotated[Name, Field(pattern="^[^=]+=")]] = Field([], description="OURS=THEIRS")
+    column: list[Name] = Field([], description="OURS=THEIRS")
     gap: Name | None = None
     dates: DateOrder | None = None
     sheet: Name | None = None
 
     def reading(self) -> ReadOptions:
-        pairs = (each.split("=", 1) for each in self.column)
-        columns = {ours.strip().lower(): theirs for ours, theirs in pairs}
+        columns = pairs("--column", self.column, "text=Message")
         return read_options(
             format=self.format, columns=columns, gap=self.gap, dates=self.dates, sheet=self.sheet
         )
