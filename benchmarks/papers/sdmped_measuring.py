@@ -13,6 +13,7 @@ from statistics import median, mode
 from typing import Any
 
 import numpy as np
+import torch
 from sdmped_runs import Run
 
 from empathkit.api.scorers import load_scorer
@@ -124,6 +125,8 @@ class Bench:
         record["seconds_a_reply"] = round((time.perf_counter() - trained) / len(examples), 3)
         if recipe.sensibility == "given":
             record["levels"] = self._at_each_level(run, writer, examples)
+        if run.system.startswith("sdmped"):
+            others["alike_loss"] = losses_with_mean_prompt(writer, examples)
         record["seconds_since_last_start"] = round(time.perf_counter() - began)
         return record | {"tallies": tallied(examples, texts, **others)}
 
@@ -177,6 +180,16 @@ class Bench:
         (folder := self.runs / f"{kind}-{run.letter}").mkdir(parents=True, exist_ok=True)
         lines = "".join(json.dumps(row) + "\n" for row in rows.values())
         (folder / f"{system}.jsonl").write_text(lines, encoding="utf-8")
+
+
+def losses_with_mean_prompt(writer: Writer, examples: Examples) -> list[float]:
+    """Every dialogue gets the same prompt. What that costs is what the graphs told the decoder."""
+    graphs, prompts = writer.network.sdmped, []
+    with graphs.register_forward_hook(lambda _, __, output: prompts.append(output[0])):
+        writer.weigh(examples)
+    mean = torch.cat(prompts).mean(dim=0)
+    with graphs.register_forward_hook(lambda _, __, own: (mean.expand_as(own[0]), *own[1:])):
+        return [each.loss for each in writer.weigh(examples)]
 
 
 def by_thread(examples: Examples) -> list[list[CorpusExample]]:

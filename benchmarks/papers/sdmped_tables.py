@@ -108,6 +108,7 @@ def of_one_set(records: Records, letter: str) -> Iterator[str]:
     yield margins("The oracle's margins", [(n, "sdmped-given") for n in ("randomprompt", "sdmped")])
     yield measures("Longer training", ["randomprompt-long", "sdmped-long"])
     yield margins("Longer training's margins", [("randomprompt-long", "sdmped-long")])
+    yield mean_prompts(found, letter)
     yield measures("What the measures give people", ["stranger", "peer"])
     yield margins("What knowing the thread is worth", [("stranger", "peer")])
     if "sdmped-given" in records:
@@ -126,6 +127,17 @@ def margin_cells(found: dict[str, Tallies], name: str, below: str, letter: str) 
         if same_tokens
         else "",
     ]
+
+
+def mean_prompts(found: dict[str, Tallies], letter: str) -> str:
+    rows = [
+        [TITLES[name], shown(relative_margin(alike, own, "perplexity"), "+.2f")]
+        for name, own in found.items()
+        if "alike_loss" in own
+        for alike in [own | {"loss": own["alike_loss"]}]
+    ]
+    title = f"With the mean of its prompts in place of each dialogue's own, {letter} set"
+    return table(title, ["System", "Change in perplexity, %"], rows)
 
 
 def levels(found: dict[str, Tallies], letter: str) -> str:

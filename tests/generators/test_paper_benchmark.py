@@ -61,7 +61,13 @@ def test_figures_outlive_the_runs_and_hold_no_text(rebuild, corpus, tmp_path, ca
     assert "| Nearest training reply |  | 100.00 [100.00, 100.00] |" in printed
     assert "| SDMPED | Random prompt | +18, +36 |" in printed
     assert "| Another real reply in the thread | A real reply from another thread |" in printed
-    for part in ("| MoEL | 6.83, 2.99 |", "Table 4", "Figure 5", "| 60 | reply | 2 |"):
+    for part in (
+        "| MoEL | 6.83, 2.99 |",
+        "Table 4",
+        "Figure 5",
+        "mean of its prompts",
+        "| 60 | reply | 2 |",
+    ):
         assert part in printed
     for path in (tmp_path / "results").rglob("*.*"):
         assert not any(word in path.read_text() for word in ("heartbroken", "painful", "sad-trip"))
