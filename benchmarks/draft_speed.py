@@ -23,6 +23,7 @@ from empathkit.drafting.folder import BUNDLED, read_drafter
 from empathkit.drafting.generator import MIN_P, TEMPERATURE
 from empathkit.drafting.hub import model_folder
 from empathkit.drafting.tuned import TunedGenerator
+from empathkit.networks.hardware import fastest_type
 from empathkit.training.sets.wassa import dev_2023
 
 _POSTS = 4
@@ -80,7 +81,7 @@ def main() -> None:
     print(f"three drafts: Python, model loaded, {loaded:.2f} s")
     _, sequences, steps = zip(*returned, strict=True)
     print(f"the candidates: {mean(sequences):.0f} sequences of {mean(steps):.0f} tokens")
-    for dtype in (torch.float32, torch.bfloat16):
+    for dtype in dict.fromkeys([torch.float32, fastest_type("cpu")]):
         plain = plain_seconds(returned, dtype) / _POSTS
         print(f"plain generate in {dtype}: {plain:.1f} s; {plain / loaded:.1f}x", flush=True)
     turns = [row["text"] for row in wassa_rows(dev_2023(data))[:500]]
