@@ -58,7 +58,9 @@ def time_verb(verb: str, rows: list[Row], client: Client, folder: Path) -> dict[
     if verb != "read":
         files = [write_csv(folder / f"{name}.csv", part) for name, part in parts.items()]
         output = folder / ("out.html" if verb == "report" else "out.csv")
-        times["command"] = run(COMMAND, verb, *files, *flags, "-o", output).seconds
+        # A small input's time is mostly start-up, which varies too much for one run to tell.
+        repeats = 5 if len(rows) == _SMALL_TURNS else 1
+        times["command"] = run(COMMAND, verb, *files, *flags, "-o", output, repeats=repeats).seconds
     if verb in _SERVED:
         times["HTTP"] = seconds_for(client.call, "POST", verb, parts)
     return times
