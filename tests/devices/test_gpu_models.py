@@ -48,7 +48,7 @@ def numbers(scores):
 
 def test_float_batches_score_as_int8_does_whatever_their_size(conversations, monkeypatch):
     built = float_encoder(BUNDLED["fast"])
-    assert "MatMulInteger" not in {node.op_type for node in onnx.load(built).graph.node}
+    assert "MatMulIntegerToFloat" not in {node.op_type for node in onnx.load(built).graph.node}
     floats, int8 = Scorer(BUNDLED["fast"], "cpu", built), load_scorer("fast")
     assert floats.config.label == int8.config.label.replace("@", "-float@")
 
@@ -69,9 +69,9 @@ def test_a_padded_batch_gives_what_pytorch_does_for_each_window():
     windows = [tokenizer.encode(text).ids for text in ("Hi", "That must hurt. How are you now?")]
     scorer = Scorer(BUNDLED["fast"], "cpu", float_encoder(BUNDLED["fast"]))
     for window, outputs in zip(windows, scorer.network._encode(windows), strict=True):
-        expected = network.eval().encoder(torch.tensor([window]))
+        expected = network.eval().encoder(torch.tensor([window]), torch.ones(1, len(window)))
         for found, each in zip(outputs, expected, strict=True):
-            assert found == pytest.approx(each.detach().numpy(), abs=1e-4)
+            assert found == pytest.approx(each[0].detach().numpy(), abs=1e-4)
 
 
 def test_the_float_encoder_is_built_once_and_needs_a_cache(tmp_path, monkeypatch):

@@ -66,8 +66,7 @@ def encoder():
 
 def scorer():
     network, tokenizer, _ = start_from(Recipe(name="sample", start=encoder()))
-    export(patterned(network), MODEL)
-    tokenizer.save(str(MODEL / stored.TOKENIZER), pretty=False)
+    export(patterned(network), tokenizer, MODEL)
     sizes, files = network.encoder.base.config.to_diff_dict(), stored.digests(MODEL)
     stored.ModelConfig("sample", [*RATINGS, *KINDS], stored.Thresholds(), sizes, files).save(MODEL)
 

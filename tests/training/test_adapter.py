@@ -24,7 +24,8 @@ def test_a_merged_adapter_computes_what_it_did_in_training(tiny_base):
     for weights in trained.parameters():
         weights.data += 0.1 * torch.randn_like(weights) * weights.requires_grad
     merge_adapter(plain, adapter_weights(trained))
-    for found, expected in zip(*(n.eval().encoder(tokens) for n in (plain, trained)), strict=True):
+    outputs = [each.eval().encoder(tokens, torch.ones(1, 6)) for each in (plain, trained)]
+    for found, expected in zip(*outputs, strict=True):
         assert torch.allclose(found, expected, atol=0.01)
 
 

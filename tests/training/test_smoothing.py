@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 import torch
 
-from empathkit.scoring.model import ENCODER
-from empathkit.scoring.runtime import open_session
+from empathkit.scoring.network import Network
 from empathkit.training import export
 from empathkit.training.recipe import Base, Recipe
 from empathkit.training.start import start_from
@@ -19,14 +18,15 @@ TEXTS = ["My sister moved away.", "Is the library open late?", "Well done, you e
 def test_smoothing_brings_int8_nearer_to_float(tmp_path, monkeypatch):
     network, tokenizer, _ = start_from(Recipe(name="t", start=MINI))
     del network.encoder.base.encoder.layer[3:]  # half of it exports sooner
-    windows = [np.array([tokenizer.encode(text).ids]) for text in TEXTS]
-    exact = np.array([network.eval().encoder(torch.tensor(w))[0].tolist() for w in windows])
+    windows = [tokenizer.encode(text).ids for text in TEXTS]
+    encode = network.eval().encoder
+    exact = [encode(torch.tensor([w]), torch.ones(1, len(w)))[0][0].tolist() for w in windows]
 
     def error():
         export.export(network, tokenizer, tmp_path)
-        encoder = open_session(tmp_path / ENCODER)
-        return np.linalg.norm([encoder.run(None, {"tokens": w})[0] for w in windows] - exact)
+        vectors = [vector for vector, *_ in Network(tmp_path)._encode_all(windows, map)]
+        return np.linalg.norm(np.subtract(vectors, exact))
 
     with_it = error()
-    monkeypatch.setattr(export, "smoothed", lambda encoder, _: encoder)
+    monkeypatch.setattr(export, "smoothed", lambda encoder, _: encoder.double())
     assert with_it < 0.8 * error()

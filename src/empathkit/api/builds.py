@@ -11,7 +11,7 @@ from empathkit.api.listener import Listener
 from empathkit.errors import EmpathkitError
 from empathkit.scoring.model import ADAPTER, ENCODER, digest_of, read_config
 
-_SCORER_BUILD = 1  # raised when a scorer that was built before must be built again
+_SCORER_BUILD = 2  # raised when a scorer that was built before must be built again
 
 
 def built_once(kind: str, key: str, build: Callable[[Path], None], *, needs: str) -> Path:
@@ -54,7 +54,7 @@ def float_encoder(folder: Path) -> Path | None:
     if config.network == "hawk":
         return None
     require_extra("gpu")
-    from empathkit.training.float_encoder import BUILD_VERSION, build_float_encoder
+    from empathkit.training.int8 import BUILD_VERSION, build_float_encoder
 
     built = built_once(
         "float-encoders",

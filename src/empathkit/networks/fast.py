@@ -27,7 +27,7 @@ def mlp(inputs: int, hidden: int, outputs: int) -> nn.Sequential:
 
 
 class WindowEncoder(nn.Module):
-    """Reads one window: its vector, what later turns remember of it, and its tokens' evidence."""
+    """Reads a window: its vector, what later turns remember of it, and its tokens' evidence."""
 
     def __init__(self, base: PreTrainedModel) -> None:
         super().__init__()
@@ -50,10 +50,14 @@ class WindowEncoder(nn.Module):
         vector = torch.cat([mean, peaks], dim=-1)
         return vector, self.memory(vector).tanh()
 
-    def forward(self, tokens: Tensor) -> tuple[Tensor, Tensor, Tensor]:
-        states = self.base.encoder(self.base.embeddings(tokens))[0][0]  # type: ignore[operator]
+    def forward(self, tokens: Tensor, mask: Tensor) -> tuple[Tensor, Tensor, Tensor]:
+        """A window in each row. `mask` is 1 at a token and 0 at padding."""
+        hidden = ((mask - 1) * 1e4)[:, None, None]
+        states = self.base.encoder(self.base.embeddings(tokens), attention_mask=hidden)[0]  # type: ignore[operator]
         peaks, evidence = self.read(states)
-        return *self.pool(states.mean(dim=0), peaks.amax(dim=0)), evidence.sigmoid()
+        # A product adds in the same order whatever the batch, which a sum over an axis does not.
+        mean = ((mask / mask.sum(dim=1, keepdim=True))[:, None] @ states)[:, 0]
+        return *self.pool(mean, (peaks * mask[..., None]).amax(dim=1)), evidence.sigmoid()
 
 
 class Ratings(nn.Module):

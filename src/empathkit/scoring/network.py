@@ -1,14 +1,14 @@
 """Runs a model's two ONNX graphs over conversations, and gives their raw outputs.
 
-Dynamic int8 takes its scales from whatever is in a call, so a batch would let neighbours move a
-turn's score. Each window is therefore a call of its own, on one thread per core.
+Padding would change the order of sums, and int8 magnifies that rounding. So only windows of one
+length share a call, and a turn's neighbours cannot move its score. Each core has one thread.
 """
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import chain
+from itertools import batched, chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -32,7 +32,7 @@ _CHUNK_TURNS = 512
 _CHUNK_CHARACTERS = 200_000
 _MOST_WORKERS = 16
 THREADS_VARIABLE = "EMPATHKIT_WORKER_CORES"  # a cluster's worker has only its share of a node
-_TASK_WINDOWS = 8  # enough to hide the cost of handing a task to a thread
+_CALL_TOKENS = 256  # more gain nothing, and leave a core idle at a chunk's end
 _STEPS = np.float32(127)  # what is remembered of a turn lies within ±1, and is kept in bytes
 
 
@@ -145,11 +145,25 @@ class Network:
     def _encode_all(
         self, windows: list[list[int]], spread: Callable[..., Any]
     ) -> Iterable[list[Floats]]:
-        tasks = (windows[at : at + _TASK_WINDOWS] for at in range(0, len(windows), _TASK_WINDOWS))
-        return chain.from_iterable(spread(self._encode, tasks))
+        order = sorted(range(len(windows)), key=lambda at: -len(windows[at]))
+        calls = self._calls(windows[at] for at in order)
+        encoded = dict(zip(order, chain.from_iterable(spread(self._encode, calls)), strict=True))
+        return (encoded[at] for at in range(len(windows)))
 
-    def _encode(self, windows: list[list[int]]) -> list[list[Floats]]:
-        return [self._encoder.run(None, {"tokens": np.array([each], np.int64)}) for each in windows]
+    def _calls(self, longest_first: Iterable[list[int]]) -> Iterator[Sequence[list[int]]]:
+        for length, alike in groupby(longest_first, len):
+            yield from batched(alike, _CALL_TOKENS // length, strict=False)
+
+    def _encode(self, windows: Sequence[list[int]]) -> list[list[Floats]]:
+        lengths = np.array([len(window) for window in windows])
+        is_token = np.arange(lengths.max()) < lengths[:, None]
+        tokens = np.zeros(is_token.shape, np.int64)
+        tokens[is_token] = np.concatenate(windows)
+        outputs = self._encoder.run(None, {"tokens": tokens, "mask": is_token.astype(np.float32)})
+        return [
+            [vector, memory, evidence[:length]]
+            for vector, memory, evidence, length in zip(*outputs, lengths, strict=True)
+        ]
 
 
 def usable_cores() -> int:

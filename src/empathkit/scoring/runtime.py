@@ -42,7 +42,9 @@ def open_session(path: Path, threads: int = 1, device: str = "cpu") -> onnxrunti
     options.intra_op_num_threads = threads
     options.log_severity_level = 3
     if (card := card_of(device)) is None:
-        return onnxruntime.InferenceSession(path, options, [_CPU])
+        # On a CPU that fused step takes three times as long as its two parts.
+        unfused = ["SkipLayerNormFusion"]
+        return onnxruntime.InferenceSession(path, options, [_CPU], disabled_optimizers=unfused)
 
     with redirect_stdout(sys.stderr):  # it prints what it misses, and rows may go to that stream
         onnxruntime.preload_dlls()

@@ -11,7 +11,7 @@ from typing import Any
 import onnx
 import torch
 from onnx import numpy_helper
-from onnxruntime.quantization import QuantType, quantize_dynamic
+from onnxruntime.quantization import quantize_dynamic
 from tokenizers import Tokenizer
 from torch import Tensor, nn
 
@@ -19,9 +19,9 @@ from empathkit.networks.fast import MEMORY, FastScorer
 from empathkit.scoring.context import HISTORY
 from empathkit.scoring.model import CONFIG, ENCODER, HEADS, TOKENIZER
 from empathkit.scoring.windows import WINDOW
-from empathkit.training.float_encoder import stored_weights
+from empathkit.training.int8 import quantise_products, stored_weights
 from empathkit.training.processes import is_main_process
-from empathkit.training.smoothing import DAMPING, damped_parts, smoothed
+from empathkit.training.smoothing import DAMPING, damped_parts, input_ranges, smoothed
 
 _TRANSPOSED = "_Transposed"  # as the quantiser names the weights that it transposes
 
@@ -47,28 +47,23 @@ def export_heads(network: FastScorer, folder: Path) -> None:
 def export_encoder(network: FastScorer, tokenizer: Tokenizer, folder: Path) -> None:
     """The base encoder in int8, and the small layers on top of it in float."""
     tokenizer.save(str(folder / TOKENIZER), pretty=False)
+    encoder = smoothed(network.encoder, tokenizer)
+    ranges = {name + _TRANSPOSED: each for name, each in input_ranges(encoder, tokenizer).items()}
+    shape = {0: torch.export.Dim("windows"), 1: torch.export.Dim("length", max=WINDOW)}
+    inputs = {"tokens": (torch.ones(2, 9).long(), shape), "mask": (torch.ones(2, 9), shape)}
     with quietly():
-        length = {1: torch.export.Dim("length", max=WINDOW)}
-        encoder = trace(
-            smoothed(network.encoder, tokenizer),
-            {"tokens": (torch.ones(1, 9, dtype=torch.int64), length)},
-            ["vector", "memory", "evidence"],
-        )
-        large = [
-            node.name
-            for node in encoder.graph.node
-            if any(name.startswith(("base.encoder", "base.embeddings.word")) for name in node.input)
-        ]
-        # Seven-bit weights: with eight, AVX2 processors saturate where VNNI ones do not.
+        traced = trace(encoder.float(), inputs, ["vector", "memory", "evidence"])
+        words = [n.name for n in traced.graph.node if "word_embeddings" in "".join(n.input)]
         quantize_dynamic(
-            encoder,
+            traced,
             folder / ENCODER,
-            op_types_to_quantize=["MatMul", "Gather"],
-            nodes_to_quantize=large,
-            per_channel=True,
+            op_types_to_quantize=["Gather"],
+            nodes_to_quantize=words,
             reduce_range=True,
-            weight_type=QuantType.QInt8,
         )
+    model = onnx.load(folder / ENCODER)
+    quantise_products(model, ranges)
+    onnx.save(model, folder / ENCODER)
 
 
 def trace(
