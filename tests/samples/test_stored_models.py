@@ -52,6 +52,8 @@ def generator():
 
 # Each opens the folder `model`, and gives some figures that its weights decide.
 OPENERS = {each.__name__: each for each in (scorer, hawk, drafter, generator)}
+# int8 differs by processor. A drafter's logits, which span 4, also depend on how they are built.
+ROUNDING = dict.fromkeys(OPENERS, 0.02) | {"drafter": [0.02] * 4 + [0.2] * 8}
 
 
 @pytest.mark.parametrize("kind", OPENERS)
@@ -61,7 +63,7 @@ def test_version_1_opens_and_a_later_one_is_refused(kind, tmp_path, monkeypatch)
             archive.extractall(tmp_path / name, filter="data")
     monkeypatch.chdir(tmp_path / "stored")
     expected = json.loads(Path("expected.json").read_bytes())
-    assert OPENERS[kind]() == pytest.approx(expected, abs=0.02)  # int8 differs by processor
+    np.testing.assert_array_less(np.abs(np.subtract(OPENERS[kind](), expected)), ROUNDING[kind])
 
     monkeypatch.chdir(tmp_path / "later")
     config = Path("model", "config.json")

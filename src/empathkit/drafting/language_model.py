@@ -13,7 +13,7 @@ from empathkit.drafting.branches import positions
 from empathkit.scoring.network import Floats, cores
 from empathkit.scoring.runtime import open_session
 
-BUILD_VERSION = 2  # raised when a model that was built before must be built again
+BUILD_VERSION = 3  # raised when a model that was built before must be built again
 NETWORK, WEIGHTS, VECTORS, TOKENIZER = "model.onnx", "model.data", "vectors.npy", "tokenizer.json"
 
 

@@ -30,6 +30,12 @@ def stored_weights(model: onnx.ModelProto) -> _Weights:
     return stored
 
 
+def in_steps(weights: NDArray[np.float32]) -> tuple[NDArray[np.int8], NDArray[np.float32]]:
+    """The weights rounded, and each column's step."""
+    steps = np.abs(weights).max(axis=0).clip(1e-12) / WEIGHT_STEPS
+    return np.rint(weights / steps).astype(np.int8), steps
+
+
 def quantise_products(model: onnx.ModelProto, ranges: Mapping[str, tuple[float, float]]) -> None:
     """`ranges` holds, by the name of a layer's weights, the least and most that it is given."""
     stored = stored_weights(model)
@@ -44,9 +50,7 @@ def quantise_products(model: onnx.ModelProto, ranges: Mapping[str, tuple[float, 
         step, zero, rounded = (f"{given}_{part}" for part in ("step", "zero", "rounded"))
         stored[step] = np.array((high - low) / 255, np.float32)
         stored[zero] = np.array(round(-low * 255 / (high - low)), np.uint8)
-        scale = np.abs(stored[weights]).max(axis=0).clip(1e-12) / WEIGHT_STEPS
-        stored[f"{weights}_scale"] = scale
-        stored[f"{weights}_quantized"] = np.rint(stored[weights] / scale).astype(np.int8)
+        stored[f"{weights}_quantized"], stored[f"{weights}_scale"] = in_steps(stored[weights])
         addition = readers[node.output[0]]
         factors = [rounded, f"{weights}_quantized", step, f"{weights}_scale", zero, ""]
         yield make_node("QuantizeLinear", [given, step, zero], [rounded])

@@ -1,11 +1,16 @@
 """Builds the language model that `reply` runs: adapter merged, weights quantised, as ONNX.
 
 The graph is laid out by hand from ONNX Runtime's fused operators. A traced one has none of them,
-and would need PyTorch on the user's machine. Activations are scaled by block and by token, since
-a few of this model's features are so large that one scale for all would drown the rest.
+and would need PyTorch on the user's machine.
+
+A few of this model's features are so large that, rounded on one scale, they would drown the rest.
+So each layer's inputs and weights are turned by the same rotation, which spreads those features
+out and leaves the product as it was (QuaRot, Ashkboos et al. 2024). Scales by block would do too,
+but ONNX Runtime multiplies with them at under half the speed.
 """
 
 import json
+import math
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +24,9 @@ from safetensors import safe_open
 
 from empathkit.drafting.language_model import NETWORK, TOKENIZER, VECTORS, WEIGHTS
 from empathkit.errors import EmpathkitError
+from empathkit.training.int8 import in_steps
 
-_BLOCKS = {8: 64, 4: 32}  # by bits, the weights that share a scale
-_WIDE = 2048
+_MIXED = 128  # features that are rotated together
 _POSITIONS = 4096
 _MICROSOFT = "com.microsoft"
 
@@ -122,11 +127,7 @@ class _Llama:
     def feed_forward(self, hidden: str, layer: int) -> str:
         name = f"model.layers.{layer}"
         normed = self.norm(hidden, f"{name}.post_attention_layernorm")
-        # These two are half of the weights. In four bits, they keep a wide model within 3 GB.
-        bits = 4 if self.config["hidden_size"] >= _WIDE else 8
-        gate, up = (
-            self.linear(normed, f"{name}.mlp.{part}_proj", bits=bits) for part in ("gate", "up")
-        )
+        gate, up = (self.linear(normed, f"{name}.mlp.{part}_proj") for part in ("gate", "up"))
         silu = self.node("QuickGelu", gate, domain=_MICROSOFT, alpha=1.0)
         return self.linear(self.node("Mul", silu, up), f"{name}.mlp.down_proj")
 
@@ -134,30 +135,26 @@ class _Llama:
         gain, epsilon = self.constant(self.weights(name)), self.config["rms_norm_eps"]
         return self.node("SimplifiedLayerNormalization", hidden, gain, epsilon=epsilon)
 
-    def linear(self, hidden: str, *names: str, bits: int = 8) -> str:
+    def linear(self, hidden: str, *names: str) -> str:
         matrix = np.concatenate([self.weights(name) for name in names])
-        (outputs, inputs), block, middle = matrix.shape, _BLOCKS[bits], 2 ** (bits - 1)
-        blocks = np.pad(matrix, ((0, 0), (0, -inputs % block))).reshape(outputs, -1, block)
-        # There is one more step below zero than above, and each block's largest weight takes it.
-        largest = np.take_along_axis(blocks, np.abs(blocks).argmax(axis=-1, keepdims=True), -1)
-        scales = np.where(largest == 0, 1, largest / -middle)
-        blocks /= scales
-        blocks += middle
-        steps = blocks.round(out=blocks).clip(0, 2**bits - 1, out=blocks).astype(np.uint8)
-        if bits == 4:
-            steps = steps[..., ::2] | steps[..., 1::2] << np.uint8(4)
-        return self.node(
-            "MatMulNBits",
-            hidden,
-            self.constant(steps),
-            self.constant(scales[..., 0]),
-            domain=_MICROSOFT,
-            K=inputs,
-            N=outputs,
-            bits=bits,
-            block_size=block,
-            accuracy_level=4,
-        )
+        rotation = _hadamard(math.gcd(matrix.shape[1], _MIXED))
+        turned = (matrix.reshape(-1, len(rotation)) @ rotation).reshape(matrix.shape)
+        weights, steps = map(self.constant, in_steps(turned.T))
+
+        blocks = self.node("Reshape", hidden, self.small([-1, len(rotation)]))
+        blocks = self.node("MatMul", blocks, self.small(rotation))
+        inputs = self.node("Reshape", blocks, self.small([1, -1, matrix.shape[1]]))
+        # Each token has its own scale, so that no branch moves another.
+        peaks = self.node("ReduceMax", self.node("Abs", inputs), self.small([-1]))
+        step, zero = self.small(np.float32(1 / 127)), self.small(np.uint8(128))
+        rounded = self.node("QuantizeLinear", self.node("Div", inputs, peaks), step, zero)
+        factors = rounded, weights, step, steps, zero
+        product = self.node("MatMulIntegerToFloat", *factors, domain=_MICROSOFT)
+        return self.node("Mul", product, peaks)
+
+    def small(self, values: Any) -> str:
+        """A constant that stays in the graph's own file, where a shape has to be."""
+        return self.node("Constant", value=onnx.numpy_helper.from_array(np.asarray(values)))
 
     def node(self, operator: str, *inputs: str, **attributes: Any) -> str:
         output = f"node{len(self.nodes)}"
@@ -172,3 +169,9 @@ class _Llama:
         tensor.ClearField("raw_data")
         self.constants.append(TensorProto.FromString(tensor.SerializeToString()))
         return tensor.name
+
+
+def _hadamard(size: int) -> NDArray[np.float32]:
+    """The rotation that gives each feature an equal share of every other."""
+    at = np.arange(size)
+    return ((-1.0) ** np.bitwise_count(at[:, None] & at) / size**0.5).astype(np.float32)
