@@ -139,7 +139,8 @@ class _Llama:
         matrix = np.concatenate([self.weights(name) for name in names])
         rotation = _hadamard(math.gcd(matrix.shape[1], _MIXED))
         turned = (matrix.reshape(-1, len(rotation)) @ rotation).reshape(matrix.shape)
-        weights, steps = map(self.constant, in_steps(turned.T))
+        whole, scales = in_steps(turned.T)
+        weights, steps = self.constant(whole), self.constant(scales)
 
         blocks = self.node("Reshape", hidden, self.small([-1, len(rotation)]))
         blocks = self.node("MatMul", blocks, self.small(rotation))
